@@ -1,0 +1,187 @@
+package schemas
+
+import "github.com/hiroba/hiroba/schemas/geom"
+
+// The built-in values of a command's op.
+const (
+	OpJoin     = "join"     // Join, answered by Joined
+	OpLeave    = "leave"    // no fields
+	OpResync   = "resync"   // Resync
+	OpHistory  = "history"  // no fields, answered by History
+	OpSpawn    = "spawn"    // Spawn, answered by Owned
+	OpDespawn  = "despawn"  // Target
+	OpTake     = "take"     // Target, answered by Owned
+	OpRelease  = "release"  // Target, answered by Owned
+	OpGrab     = "grab"     // Target, answered by Owned
+	OpDrop     = "drop"     // Target, answered by Owned
+	OpSit      = "sit"      // Target, answered by Owned
+	OpStand    = "stand"    // no fields
+	OpGive     = "give"     // Give, answered by Owned
+	OpSet      = "set"      // Set
+	OpEmit     = "emit"     // Emit
+	OpBlock    = "block"    // Moderate
+	OpUnblock  = "unblock"  // Moderate
+	OpTeleport = "teleport" // Teleport
+	OpReset    = "reset"    // Target; without an entity, the whole world
+	OpKick     = "kick"     // Moderate
+	OpMute     = "mute"     // Moderate
+	OpUnmute   = "unmute"   // Moderate
+	OpBan      = "ban"      // Moderate
+	OpUnban    = "unban"    // Moderate
+	OpErase    = "erase"    // Moderate
+	OpQuery    = "query"    // Query, answered by Found
+	OpData     = "data"     // Data, answered by Data
+	OpSpeed    = "speed"    // Speed
+	OpSay      = "say"      // Say
+)
+
+// Command is what every message on a cmd topic has. The op's own fields stand beside it.
+type Command struct {
+	ID Value  `json:"id,omitzero"`
+	Op string `json:"op"`
+}
+
+// Feed is a kind of snapshot stream.
+type Feed string
+
+// The feeds.
+const (
+	FeedPlain Feed = "plain"
+	FeedDelta Feed = "delta"
+)
+
+// InstanceAny asks for the fullest copy of a world that has room.
+const InstanceAny = "any"
+
+// Join enters a world, or changes how a player who is there is fed.
+type Join struct {
+	Feed     Feed    `json:"feed,omitzero"`
+	Rate     float64 `json:"rate,omitzero"`
+	Spectate bool    `json:"spectate,omitzero"`
+	// Instance is InstanceAny, or the name of the copy to meet in.
+	Instance string `json:"instance,omitzero"`
+	Protocol *int   `json:"protocol,omitzero"`
+	// Name is shown for a player whose token names none.
+	Name string `json:"name,omitzero"`
+}
+
+// Joined answers Join.
+type Joined struct {
+	World    string `json:"world"`
+	Avatar   string `json:"avatar,omitzero"`
+	Epoch    int64  `json:"epoch"`
+	Protocol int    `json:"protocol"`
+	Feed     Feed   `json:"feed"`
+	// Rate is the snapshots a second that the player will get.
+	Rate float64 `json:"rate"`
+	// Origin is the time of tick 0.
+	Origin float64 `json:"origin"`
+	Master string  `json:"master,omitzero"`
+	Settings
+}
+
+// Resync asks for a keyframe.
+type Resync struct {
+	// Quiet asks for no reply, as when the broker resyncs a viewer that had stalled.
+	Quiet bool `json:"quiet,omitzero"`
+}
+
+// History answers the history command, oldest line first.
+type History struct {
+	Messages []Chat `json:"messages"`
+}
+
+// Spawn makes an entity. Without an id, the world picks one.
+type Spawn struct {
+	Entity Entity `json:"entity"`
+}
+
+// Target names the entity that a command acts on.
+type Target struct {
+	Entity string `json:"entity,omitzero"`
+	// OwnerEpoch, if given, must not be older than the entity's.
+	OwnerEpoch *int64 `json:"owner_epoch,omitzero"`
+}
+
+// Owned answers a command that may change an entity's owner.
+type Owned struct {
+	Entity     string `json:"entity"`
+	Owner      string `json:"owner,omitzero"`
+	OwnerEpoch int64  `json:"owner_epoch"`
+}
+
+// Give hands an entity to another player.
+type Give struct {
+	Target
+	To string `json:"to"`
+}
+
+// Set changes an entity's synced state. What is absent stays as it is.
+type Set struct {
+	Target
+	// Props are merged by key; null removes a key.
+	Props Props `json:"props,omitzero"`
+	// Parent is an id, or null or "" for none.
+	Parent Value `json:"parent,omitzero"`
+	// Anim is an Anim, or null for none.
+	Anim Value `json:"anim,omitzero"`
+}
+
+// Emit sends a game event to one player or to all.
+type Emit struct {
+	Name string `json:"name"`
+	Data Value  `json:"data,omitzero"`
+	To   string `json:"to,omitzero"`
+}
+
+// Teleport moves an entity, a player or, when it names neither, every player, in world space.
+// Without a position, players go to the spawn area.
+type Teleport struct {
+	Entity string     `json:"entity,omitzero"`
+	Player string     `json:"player,omitzero"`
+	Pos    *geom.Vec3 `json:"pos,omitzero"`
+}
+
+// Moderate names the player that a block or a sanction is about.
+type Moderate struct {
+	Player string `json:"player"`
+	// Seconds is how long a sanction lasts. A mute or ban without it lasts until it is lifted.
+	Seconds float64 `json:"seconds,omitzero"`
+	Reason  string  `json:"reason,omitzero"`
+}
+
+// Query asks what is within Radius of Pos or, given a Direction, what a ray from Pos hits first
+// within Radius.
+type Query struct {
+	Pos       geom.Vec3  `json:"pos"`
+	Direction *geom.Vec3 `json:"direction,omitzero"`
+	Radius    float64    `json:"radius"`
+	// Time asks about the world as it was drawn then, up to the world's max_rewind ago.
+	Time float64 `json:"time,omitzero"`
+	// Ignore is an entity to leave out, usually the asker's avatar.
+	Ignore string `json:"ignore,omitzero"`
+}
+
+// Found answers Query, nearest first.
+type Found struct {
+	Hits []Hit `json:"hits"`
+}
+
+// Hit is one entity that a Query found.
+type Hit struct {
+	Entity   string    `json:"entity"`
+	Pos      geom.Vec3 `json:"pos"`
+	Distance float64   `json:"distance"`
+}
+
+// Data merges keys into the saved data of a player or, naming none, of the world, and reads it back.
+type Data struct {
+	Player string `json:"player,omitzero"`
+	Data   Props  `json:"data"`
+}
+
+// Speed sets how fast a player walks, in metres a second. Without a speed, it is the world's again.
+type Speed struct {
+	Player string   `json:"player"`
+	Speed  *float64 `json:"speed,omitzero"`
+}

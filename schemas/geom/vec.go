@@ -1,0 +1,64 @@
+// Package geom is the space that worlds live in: metres, Y up, right-handed, as in glTF.
+//
+// Results are the same to the bit on every CPU and in TypeScript. That is why each product is
+// wrapped in float64(): the conversion forbids the compiler to fuse it with an addition.
+package geom
+
+import "math"
+
+// Vec3 is a point, direction or size: x, y, z.
+type Vec3 [3]float64
+
+// Add returns v + w.
+func (v Vec3) Add(w Vec3) Vec3 { return Vec3{v[0] + w[0], v[1] + w[1], v[2] + w[2]} }
+
+// Sub returns v - w.
+func (v Vec3) Sub(w Vec3) Vec3 { return Vec3{v[0] - w[0], v[1] - w[1], v[2] - w[2]} }
+
+// Times returns v scaled by k.
+func (v Vec3) Times(k float64) Vec3 { return v.Mul(Vec3{k, k, k}) }
+
+// Mul multiplies axis by axis.
+func (v Vec3) Mul(w Vec3) Vec3 {
+	return Vec3{float64(v[0] * w[0]), float64(v[1] * w[1]), float64(v[2] * w[2])}
+}
+
+// Div divides axis by axis.
+func (v Vec3) Div(w Vec3) Vec3 { return Vec3{v[0] / w[0], v[1] / w[1], v[2] / w[2]} }
+
+// Dot returns the dot product.
+func (v Vec3) Dot(w Vec3) float64 {
+	return float64(v[0]*w[0]) + float64(v[1]*w[1]) + float64(v[2]*w[2])
+}
+
+// Cross returns the cross product.
+func (v Vec3) Cross(w Vec3) Vec3 {
+	return Vec3{
+		float64(v[1]*w[2]) - float64(v[2]*w[1]),
+		float64(v[2]*w[0]) - float64(v[0]*w[2]),
+		float64(v[0]*w[1]) - float64(v[1]*w[0]),
+	}
+}
+
+// Length returns the Euclidean length.
+func (v Vec3) Length() float64 { return math.Sqrt(v.Dot(v)) }
+
+// Distance returns how far w is from v.
+func (v Vec3) Distance(w Vec3) float64 { return v.Sub(w).Length() }
+
+// Box is an axis-aligned region.
+type Box struct {
+	Min Vec3 `json:"min"`
+	Max Vec3 `json:"max"`
+}
+
+// Clamp returns the point of b nearest to p.
+func (b Box) Clamp(p Vec3) Vec3 {
+	for axis := range p {
+		p[axis] = min(max(p[axis], b.Min[axis]), b.Max[axis])
+	}
+	return p
+}
+
+// Contains reports whether p is inside b or on its surface.
+func (b Box) Contains(p Vec3) bool { return b.Clamp(p) == p }

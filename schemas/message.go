@@ -1,0 +1,112 @@
+package schemas
+
+import "github.com/hiroba/hiroba/schemas/geom"
+
+// Input is one tick of a player's movement. A Has field says whether its optional field was sent;
+// decoding an input allocates nothing.
+type Input struct {
+	Seq  int64
+	Tick int64
+	// Move is x and z in world axes. Movement clamps it to length 1.
+	Move [2]float64
+	Yaw  float64
+	Jump bool
+	// Hold is for how many ticks the input plays, at least 1.
+	Hold int64
+
+	HasSeq, HasTick, HasYaw bool
+}
+
+// Drive is an owner's word on where one entity is, local to its parent. A Has field says whether
+// its optional field was sent.
+type Drive struct {
+	Entity     string
+	OwnerEpoch int64
+	Pos        geom.Vec3
+	// Rot has length 1.
+	Rot   geom.Quat
+	Scale geom.Vec3
+	// Vel is in metres a second.
+	Vel geom.Vec3
+	// Time is when the entity was there, or 0 for now.
+	Time float64
+	// Teleport tells viewers to snap instead of interpolating.
+	Teleport bool
+
+	HasOwnerEpoch, HasPos, HasRot, HasScale, HasVel bool
+}
+
+// Say is a line of chat on its way in.
+type Say struct {
+	ID   Value  `json:"id,omitzero"`
+	Text string `json:"text"`
+	// To makes it a whisper.
+	To string `json:"to,omitzero"`
+	// Nearby keeps it to the players within the world's earshot.
+	Nearby bool `json:"nearby,omitzero"`
+}
+
+// Chat is a line of chat on its way out.
+type Chat struct {
+	From   string  `json:"from"`
+	Name   string  `json:"name,omitzero"`
+	Text   string  `json:"text"`
+	Time   float64 `json:"time"`
+	To     string  `json:"to,omitzero"`
+	Nearby bool    `json:"nearby,omitzero"`
+}
+
+// Event is a game event, or one of the world's own, which has no From.
+type Event struct {
+	Name string  `json:"name"`
+	From string  `json:"from,omitzero"`
+	Data Value   `json:"data,omitzero"`
+	Time float64 `json:"time"`
+}
+
+// The world's own events. Players can't emit a name that starts with EventPrefix.
+const (
+	EventPrefix  = "hiroba."
+	EventJoined  = EventPrefix + "joined"  // public: {player, name}
+	EventLeft    = EventPrefix + "left"    // public: {player}
+	EventMaster  = EventPrefix + "master"  // public: {player}
+	EventKicked  = EventPrefix + "kicked"  // to the player: {reason, until}
+	EventRequest = EventPrefix + "request" // to an owner whose consent is needed: {entity, player}
+	EventEnter   = EventPrefix + "enter"   // to services: {entity, player}
+	EventExit    = EventPrefix + "exit"    // to services: {entity, player}
+	// EventSettings goes to each player when the world's definition changes, with a fresh Joined.
+	EventSettings = EventPrefix + "settings"
+)
+
+// Voice is one Opus frame. In JSON the frame is base64.
+type Voice struct {
+	// From is filled in by the world.
+	From string `json:"from,omitzero"`
+	Seq  int64  `json:"seq"`
+	// Time is when the frame was captured, by the world clock. It is optional.
+	Time  float64 `json:"time,omitzero"`
+	Frame []byte  `json:"frame"`
+}
+
+// Info is a world's retained description.
+type Info struct {
+	World   string `json:"world"`
+	Epoch   int64  `json:"epoch"`
+	Players int    `json:"players"`
+	Master  string `json:"master,omitzero"`
+	// Origin is the time of tick 0.
+	Origin float64 `json:"origin"`
+	Settings
+}
+
+// Ping asks the time. T0 is the sender's own, and comes back as sent.
+type Ping struct {
+	T0 Value `json:"t0"`
+}
+
+// Pong answers Ping with when it was received and when the answer was sent.
+type Pong struct {
+	T0 Value   `json:"t0"`
+	T1 float64 `json:"t1"`
+	T2 float64 `json:"t2"`
+}

@@ -1,0 +1,94 @@
+package schemas
+
+import "github.com/hiroba/hiroba/schemas/geom"
+
+// World is a world file, with every default filled in.
+type World struct {
+	ID string `json:"id"`
+	Settings
+	Entities []Entity `json:"entities,omitzero"`
+}
+
+// Movement says who moves avatars.
+type Movement string
+
+// The movement modes.
+const (
+	MovementServer Movement = "server"
+	MovementClient Movement = "client"
+)
+
+// Settings are a world's own laws. Players get them when they join.
+type Settings struct {
+	// Title is what lists of worlds show in place of the id.
+	Title    string   `json:"title,omitzero"`
+	TickRate int      `json:"tick_rate"`
+	Movement Movement `json:"movement"`
+	// Speed is in metres a second, reached at once.
+	Speed float64 `json:"speed"`
+	// Gravity is in metres a second squared, downwards.
+	Gravity float64 `json:"gravity"`
+	// JumpHeight and StepHeight are in metres.
+	JumpHeight float64 `json:"jump_height"`
+	StepHeight float64 `json:"step_height"`
+	ViewRadius float64 `json:"view_radius"`
+	// Earshot is how far voice and nearby chat carry.
+	Earshot    float64 `json:"earshot"`
+	MaxPlayers int     `json:"max_players"`
+	// GraceSeconds is how long an avatar outlasts its player's last connection.
+	GraceSeconds float64 `json:"grace_seconds"`
+	// MaxRewind is how many seconds back a lag-compensated query may look.
+	MaxRewind float64 `json:"max_rewind"`
+	// Bounds hold every avatar. Their bottom is the floor.
+	Bounds geom.Box `json:"bounds"`
+	Spawn  geom.Box `json:"spawn"`
+	// Private admits only tokens that name the world.
+	Private bool `json:"private,omitzero"`
+	// KeepCopies keeps an empty copy of the world instead of dropping it.
+	KeepCopies bool `json:"keep_copies,omitzero"`
+	// Model is the URL of a glTF model to draw the world as.
+	Model string `json:"model,omitzero"`
+}
+
+// DefaultSettings are those of a world file that has only an id.
+func DefaultSettings() Settings {
+	return Settings{
+		TickRate:     20,
+		Movement:     MovementServer,
+		Speed:        4,
+		Gravity:      20,
+		JumpHeight:   1.2,
+		StepHeight:   0.35,
+		ViewRadius:   50,
+		Earshot:      20,
+		MaxPlayers:   200,
+		GraceSeconds: 10,
+		MaxRewind:    0.5,
+		Bounds:       geom.Box{Min: geom.Vec3{-100, 0, -100}, Max: geom.Vec3{100, 50, 100}},
+		Spawn:        geom.Box{Min: geom.Vec3{-5, 0, -5}, Max: geom.Vec3{5, 0, 5}},
+	}
+}
+
+// Timeline numbers a world's ticks by the service clock.
+type Timeline struct {
+	// Origin is the time of tick 0. It is a whole second, so worlds of one rate tick together.
+	Origin   float64
+	TickRate int
+}
+
+// TimeOf returns when a tick begins.
+func (t Timeline) TimeOf(tick int64) float64 {
+	return t.Origin + float64(tick*1000)/float64(t.TickRate)
+}
+
+// TickAt returns the last tick that has begun by the given time.
+func (t Timeline) TickAt(time float64) int64 {
+	tick := int64((time - t.Origin) * float64(t.TickRate) / 1000)
+	if t.TimeOf(tick+1) <= time {
+		return tick + 1
+	}
+	if t.TimeOf(tick) > time {
+		return tick - 1
+	}
+	return tick
+}
