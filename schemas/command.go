@@ -32,6 +32,7 @@ const (
 	OpQuery    = "query"    // Query, answered by Found
 	OpData     = "data"     // Data, answered by Data
 	OpSpeed    = "speed"    // Speed
+	OpMove     = "move"     // Move
 	OpSay      = "say"      // Say
 )
 
@@ -140,6 +141,17 @@ type Teleport struct {
 	Entity string     `json:"entity,omitzero"`
 	Player string     `json:"player,omitzero"`
 	Pos    *geom.Vec3 `json:"pos,omitzero"`
+}
+
+// Move puts an entity or an avatar somewhere in world space, whoever owns it.
+type Move struct {
+	Entity string     `json:"entity"`
+	Pos    geom.Vec3  `json:"pos"`
+	Rot    *geom.Quat `json:"rot,omitzero"`
+	// Vel is in metres a second, for viewers to interpolate with.
+	Vel geom.Vec3 `json:"vel,omitzero"`
+	// Teleport tells viewers to snap instead.
+	Teleport bool `json:"teleport,omitzero"`
 }
 
 // Moderate names the player that a block or a sanction is about.

@@ -146,3 +146,11 @@ type Facts struct {
 	// Traits is nil only for an avatar.
 	*Traits
 }
+
+// Home is how an entity was made, kept from its first change on so that a reset can undo them all.
+type Home struct {
+	Parent string         `json:"parent,omitzero"`
+	Local  geom.Transform `json:"local"`
+	Props  Props          `json:"props,omitzero"`
+	Anim   *Anim          `json:"anim,omitzero"`
+}

@@ -60,6 +60,8 @@ type Entity struct {
 	Creator string
 	// FollowsMaster marks an entity declared with "owner: master".
 	FollowsMaster bool
+	// Home is what a reset goes back to. It is nil while the entity is still as it was made.
+	Home *schemas.Home
 }
 
 // Place is where an entity is.
