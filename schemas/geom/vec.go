@@ -46,6 +46,18 @@ func (v Vec3) Length() float64 { return math.Sqrt(v.Dot(v)) }
 // Distance returns how far w is from v.
 func (v Vec3) Distance(w Vec3) float64 { return v.Sub(w).Length() }
 
+// Abs drops the sign of each axis.
+func (v Vec3) Abs() Vec3 { return Vec3{math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])} }
+
+// Normalized scales a non-zero v to length 1.
+func (v Vec3) Normalized() Vec3 {
+	length := v.Length()
+	return v.Div(Vec3{length, length, length})
+}
+
+// Lerp returns the point that lies the given fraction of the way from v to w.
+func (v Vec3) Lerp(w Vec3, fraction float64) Vec3 { return v.Add(w.Sub(v).Times(fraction)) }
+
 // Box is an axis-aligned region.
 type Box struct {
 	Min Vec3 `json:"min"`
@@ -55,7 +67,11 @@ type Box struct {
 // Clamp returns the point of b nearest to p.
 func (b Box) Clamp(p Vec3) Vec3 {
 	for axis := range p {
-		p[axis] = min(max(p[axis], b.Min[axis]), b.Max[axis])
+		if p[axis] < b.Min[axis] {
+			p[axis] = b.Min[axis]
+		} else if p[axis] > b.Max[axis] {
+			p[axis] = b.Max[axis]
+		}
 	}
 	return p
 }

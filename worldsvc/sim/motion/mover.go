@@ -1,0 +1,140 @@
+package motion
+
+import (
+	"math"
+
+	"github.com/hiroba/hiroba/schemas/geom"
+)
+
+// mover is a body during one call: a point in the world, in metres, among the solids near it.
+type mover struct {
+	scene *Scene
+	time  float64
+	pos   geom.Vec3
+	// rise is the upward speed while airborne, in metres a second.
+	rise     float64
+	airborne bool
+	// ground is the solid that carries the body, or nil.
+	ground *solid
+	// covered is where the feet may be for scene.near to hold every solid that matters.
+	covered  geom.Box
+	gathered bool
+}
+
+// obstacles says which solids a trace meets.
+type obstacles bool
+
+const (
+	everything obstacles = false
+	// wallsOnly leaves out the solids that a path or spin moves.
+	wallsOnly obstacles = true
+)
+
+func (o obstacles) include(s *solid) bool { return o == everything || !s.node.animated }
+
+// near returns at least the solids that a body could touch between two places, in a list that
+// lasts until the next call.
+func (m *mover) near(from, to geom.Vec3) []*solid {
+	const (
+		margin = 0.6 // Wide enough that a step at walking pace gathers once.
+		girth  = AvatarRadius * 1.5
+	)
+	s := m.scene
+	if len(s.solids.levels) == 0 {
+		return nil
+	}
+	if m.gathered && m.covered.Contains(from) && m.covered.Contains(to) {
+		return s.near
+	}
+	m.covered, m.gathered = geom.Span(from, to).Grown(cube(margin)), true
+	region := m.covered.Grown(geom.Vec3{girth, 0, girth})
+	region.Max[1] += AvatarHeight
+	s.near = s.solids.gather(s.near, region)
+	for _, solid := range s.near {
+		solid.placeAt(m.time)
+	}
+	return s.near
+}
+
+// trace finds the first solid or bound that stops a body on its way from a place.
+func (m *mover) trace(from, delta geom.Vec3, meets obstacles) (first contact, blocked bool) {
+	to, bounds := from.Add(delta), &m.scene.bounds
+	first = contact{enter: math.Inf(1), stop: 1}
+	for axis := range to {
+		limit, inward := bounds.Min[axis], 1.0
+		if delta[axis] > 0 {
+			limit, inward = bounds.Max[axis], -1
+		}
+		if delta[axis] == 0 || (to[axis]-limit)*inward >= 0 {
+			continue
+		}
+		if t := max(0, (limit-from[axis])/delta[axis]); t < first.enter {
+			first, blocked = contact{enter: t, stop: t}, true
+			first.normal[axis] = inward
+		}
+	}
+	for _, solid := range m.near(from, to) {
+		if !meets.include(solid) {
+			continue
+		}
+		hit, ok := solid.hull.sweep(from, delta, slop)
+		if ok && hit.enter < first.enter {
+			first, blocked = hit, true
+		}
+	}
+	return first, blocked
+}
+
+// advance moves the body until something stops it.
+func (m *mover) advance(delta geom.Vec3, meets obstacles) (hit contact, blocked bool) {
+	hit, blocked = m.trace(m.pos, delta, meets)
+	m.pos = m.scene.bounds.Clamp(m.pos.Add(delta.Times(hit.stop)))
+	return hit, blocked
+}
+
+// slide moves the body, and along whatever it meets on the way. It stops at a surface that it can
+// stand on if it is landing, and reports whether it did.
+func (m *mover) slide(delta geom.Vec3, meets obstacles, landing bool) (landed bool) {
+	var previous geom.Vec3
+	for range maxBumps {
+		hit, blocked := m.advance(delta, meets)
+		if !blocked {
+			return false
+		}
+		if landing && hit.normal[1] >= walkable {
+			return true
+		}
+		delta = delta.Times(1 - hit.stop)
+		along := flattened(delta, hit.normal)
+		if along.Dot(previous) < 0 {
+			crease := previous.Cross(hit.normal)
+			if crease.Dot(crease) < 1e-12 {
+				return false
+			}
+			along = crease.Times(crease.Dot(delta) / crease.Dot(crease))
+		}
+		delta, previous = along, hit.normal
+	}
+	return false
+}
+
+// maxBumps is how many surfaces one motion may glance off.
+const maxBumps = 4
+
+// flattened returns the part of v that lies in the plane with the given normal.
+func flattened(v, normal geom.Vec3) geom.Vec3 { return v.Sub(normal.Times(v.Dot(normal))) }
+
+// holder returns a solid that p lies more than the given depth inside, or nil.
+func (m *mover) holder(p geom.Vec3, depth float64, among obstacles) *solid {
+	for _, solid := range m.near(p, p) {
+		if among.include(solid) && solid.hull.holds(p, depth) {
+			return solid
+		}
+	}
+	return nil
+}
+
+// free reports whether a body may be at p.
+func (m *mover) free(p geom.Vec3) bool {
+	return m.scene.bounds.Grown(cube(slop)).Contains(p) && m.holder(p, slop, everything) == nil
+}

@@ -1,0 +1,174 @@
+package motion
+
+import (
+	"math"
+
+	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/schemas/geom"
+)
+
+// Scene is a world's hierarchy of nodes and the laws that bodies move by. It is for one goroutine:
+// even its queries fill caches.
+type Scene struct {
+	line       schemas.Timeline
+	bounds     geom.Box
+	gravity    float64
+	jumpSpeed  float64
+	stepHeight float64
+
+	nodes  map[string]*Node
+	solids grid
+	// near is the buffer that each query gathers its solids in.
+	near []*solid
+}
+
+// NewScene returns a scene that has only its floor.
+func NewScene(settings schemas.Settings, line schemas.Timeline) *Scene {
+	scene := &Scene{nodes: map[string]*Node{}}
+	scene.Configure(settings, line)
+	return scene
+}
+
+// Configure changes the laws and keeps the nodes.
+func (s *Scene) Configure(settings schemas.Settings, line schemas.Timeline) {
+	s.line, s.gravity, s.stepHeight = line, settings.Gravity, settings.StepHeight
+	s.jumpSpeed = math.Sqrt(2 * settings.Gravity * settings.JumpHeight)
+	s.bounds = geom.Box{Min: metresOf(unitsOf(settings.Bounds.Min)), Max: metresOf(unitsOf(settings.Bounds.Max))}
+}
+
+// Node is an entity's place in the hierarchy.
+type Node struct {
+	id       string
+	local    geom.Transform
+	traits   *schemas.Traits
+	parent   *Node
+	children []*Node
+	// index is the node's place among its parent's children.
+	index int
+	solid *solid
+
+	// These hold if they do for the node or any ancestor.
+	animated, movable, worn bool
+}
+
+// ID returns the entity's id.
+func (n *Node) ID() string { return n.id }
+
+// Parent returns nil for a node that stands in the world itself.
+func (n *Node) Parent() *Node { return n.parent }
+
+// Children returns the scene's own list, which changes as children come and go.
+func (n *Node) Children() []*Node { return n.children }
+
+// Local returns the transform in the parent's frame, before path and spin.
+func (n *Node) Local() geom.Transform { return n.local }
+
+// Traits returns what the node was added with.
+func (n *Node) Traits() *schemas.Traits { return n.traits }
+
+// Animated reports whether the node or an ancestor has a path or a spin.
+func (n *Node) Animated() bool { return n.animated }
+
+// Solid reports whether bodies collide with the node: it has a box, and no avatar wears or holds it.
+func (n *Node) Solid() bool { return n.solid != nil }
+
+// Carries reports whether a body that stands on the node rides it. That goes for a solid that can
+// move, or whose ancestor can: by a path or a spin, or because it can change hands.
+func (n *Node) Carries() bool { return n.solid != nil && n.movable }
+
+// World returns the node's transform in the world at a time.
+func (n *Node) World(timeMs float64) geom.Transform {
+	local := n.local
+	if n.animated {
+		local = Animate(local, n.traits, timeMs)
+	}
+	if n.parent == nil {
+		return local
+	}
+	return n.parent.World(timeMs).Compose(local)
+}
+
+// Node returns the node with the given id, or nil.
+func (s *Scene) Node(id string) *Node { return s.nodes[id] }
+
+// Add makes a node with an id that the scene does not hold. Parent and traits may be nil; the
+// traits must not be modified afterwards.
+func (s *Scene) Add(id string, parent *Node, local geom.Transform, traits *schemas.Traits) *Node {
+	n := &Node{id: id, traits: traits}
+	s.nodes[id] = n
+	s.Reparent(n, parent, local)
+	return n
+}
+
+// Remove takes away a node that has no children.
+func (s *Scene) Remove(n *Node) {
+	n.unlink()
+	s.setSolid(n, false)
+	delete(s.nodes, n.id)
+}
+
+// Reparent gives a node a parent, which must not descend from it, and a place in that parent's frame.
+func (s *Scene) Reparent(n, parent *Node, local geom.Transform) {
+	if parent != n.parent {
+		n.unlink()
+		if n.parent = parent; parent != nil {
+			n.index, parent.children = len(parent.children), append(parent.children, n)
+		}
+	}
+	s.Move(n, local)
+}
+
+// Move sets a node's transform in its parent's frame.
+func (s *Scene) Move(n *Node, local geom.Transform) {
+	n.local = local
+	s.refresh(n)
+}
+
+// SetTraits changes what a node is, as when the world's definition is edited.
+func (s *Scene) SetTraits(n *Node, traits *schemas.Traits) {
+	n.traits = traits
+	s.refresh(n)
+}
+
+func (n *Node) unlink() {
+	if n.parent == nil {
+		return
+	}
+	siblings := n.parent.children
+	last := len(siblings) - 1
+	siblings[n.index], siblings[last].index = siblings[last], n.index
+	siblings[last] = nil
+	n.parent.children, n.parent = siblings[:last], nil
+}
+
+// refresh works out again what n and its descendants inherit, and where their solids are.
+func (s *Scene) refresh(n *Node) {
+	_, n.worn = schemas.AvatarPlayer(n.id)
+	n.animated = n.traits != nil && n.traits.Animated()
+	n.movable = n.animated || n.traits != nil && changesHands(n.traits)
+	if p := n.parent; p != nil {
+		n.animated, n.movable, n.worn = n.animated || p.animated, n.movable || p.movable, n.worn || p.worn
+	}
+	s.setSolid(n, n.traits != nil && n.traits.Box != nil && !n.worn)
+	for _, child := range n.children {
+		s.refresh(child)
+	}
+}
+
+func changesHands(t *schemas.Traits) bool {
+	return t.Grab || t.Seat || t.Contact || t.Transfer == schemas.TransferFree || t.Transfer == schemas.TransferConsent
+}
+
+func (s *Scene) setSolid(n *Node, isSolid bool) {
+	switch {
+	case isSolid && n.solid == nil:
+		n.solid = &solid{node: n, envelope: envelopeOf(n)}
+		s.solids.insert(n.solid)
+	case isSolid:
+		n.solid.placed = false
+		s.solids.move(n.solid, envelopeOf(n))
+	case n.solid != nil:
+		s.solids.remove(n.solid)
+		n.solid = nil
+	}
+}

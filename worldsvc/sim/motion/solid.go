@@ -1,0 +1,104 @@
+package motion
+
+import (
+	"math"
+
+	"github.com/hiroba/hiroba/schemas/geom"
+)
+
+// solid is a node that bodies collide with.
+type solid struct {
+	node *Node
+	// envelope holds the box wherever path and spin take it, so a platform costs nothing while
+	// nobody is near its route.
+	envelope geom.Box
+	// seen is the last query of the grid that met the solid.
+	seen uint64
+
+	// The rest is where the solid is at a time, and is filled in when a body first comes near.
+	placed bool
+	time   float64
+	frame  frame
+	hull   *hull
+	// former is the frame that placeAt replaced, which is usually the last tick's.
+	former     frame
+	formerTime float64
+}
+
+// placeAt brings frame and hull to the given time.
+func (s *solid) placeAt(time float64) {
+	if s.placed && (s.time == time || !s.node.animated) {
+		return
+	}
+	world := s.node.World(time)
+	if s.hull == nil {
+		s.hull = new(hull)
+	}
+	if !s.placed || world.Rot != s.frame.rot {
+		s.hull.shape(world.Rot, halfSize(world, *s.node.traits.Box))
+	}
+	s.hull.centreOn(world.Pos)
+	s.former, s.formerTime = s.frame, s.time
+	if !s.placed {
+		s.formerTime = math.NaN()
+	}
+	s.placed, s.time, s.frame = true, time, frameOf(world)
+}
+
+// frameAt returns a placed solid's frame at another time.
+func (s *solid) frameAt(time float64) frame {
+	if s.formerTime != time {
+		s.former, s.formerTime = frameOf(s.node.World(time)), time
+	}
+	return s.former
+}
+
+func halfSize(world geom.Transform, size geom.Vec3) geom.Vec3 {
+	return size.Mul(world.Scale).Abs().Times(0.5)
+}
+
+// envelopeOf returns a region that holds a solid node's box at all times.
+func envelopeOf(n *Node) geom.Box {
+	origins, world, turns := rangeOf(n)
+	half := halfSize(world, *n.traits.Box)
+	if turns {
+		return origins.Grown(cube(half.Length()))
+	}
+	var reach geom.Vec3
+	for axis, direction := range axesOf(world.Rot) {
+		reach = reach.Add(direction.Abs().Times(half[axis]))
+	}
+	return origins.Grown(reach)
+}
+
+// rangeOf returns a region that holds a node's origin at all times, its scale in the world and,
+// unless it turns, its rotation there.
+func rangeOf(n *Node) (origins geom.Box, world geom.Transform, turns bool) {
+	world = geom.At(geom.Vec3{})
+	if n.parent != nil {
+		origins, world, turns = rangeOf(n.parent)
+	}
+	points := []geom.Vec3{n.local.Pos}
+	if n.traits != nil && n.traits.Path != nil && len(n.traits.Path.Points) > 0 {
+		points = n.traits.Path.Points
+	}
+	var offsets geom.Box
+	for i, point := range points {
+		offset := world.Rot.Rotate(point.Mul(world.Scale))
+		if turns {
+			offset = cube(offset.Length())
+			offsets = offsets.Including(offset.Times(-1))
+		} else if i == 0 {
+			offsets = geom.Span(offset, offset)
+		}
+		offsets = offsets.Including(offset)
+	}
+	origins = geom.Box{Min: origins.Min.Add(offsets.Min), Max: origins.Max.Add(offsets.Max)}
+	return origins, world.Compose(n.local), turns || n.traits != nil && n.traits.Spin != 0
+}
+
+func cube(side float64) geom.Vec3 { return geom.Vec3{side, side, side} }
+
+func axesOf(rot geom.Quat) [3]geom.Vec3 {
+	return [3]geom.Vec3{rot.Rotate(geom.Vec3{1, 0, 0}), rot.Rotate(up), rot.Rotate(geom.Vec3{0, 0, 1})}
+}

@@ -1,0 +1,189 @@
+package motion
+
+import (
+	"math"
+
+	"github.com/hiroba/hiroba/schemas/geom"
+)
+
+const (
+	// maxStride is the longest piece, in metres, that a tick's walk is taken in, so that stairs
+	// and ledges work alike at any speed and tick rate.
+	maxStride = 0.25
+	// maxFallSpeed is in metres a second.
+	maxFallSpeed = 100
+)
+
+// Step plays one input: a tick of movement at a speed in metres a second, among the platforms as
+// they are at the given tick.
+func (s *Scene) Step(b Body, in Intent, speed float64, tick int64) Body {
+	m := s.moverOf(b, tick)
+	m.giveWay(b, tick)
+	start, rate := m.pos, float64(s.line.TickRate)
+
+	// Whole units, so that a straight walk has one velocity wherever it is.
+	pace := speed / rate / FullMove
+	walk := geom.Vec3{snapped(float64(in.Move[0]) * pace), 0, snapped(float64(in.Move[1]) * pace)}
+	if in.Jump && !m.airborne && s.jumpSpeed > 0 {
+		m.airborne, m.rise = true, s.jumpSpeed
+	}
+	onSlope := m.travel(walk, rate)
+	m.chooseGround()
+
+	next := m.body(b)
+	next.Vel = unitsOf(m.pos.Sub(start).Times(rate))
+	if m.airborne || !onSlope { // A stair is climbed at once, and viewers should not extrapolate that.
+		next.Vel[1] = toUnits(m.rise)
+	}
+	if in.HasYaw {
+		next.Yaw = in.Yaw - m.heading()
+	}
+	return next
+}
+
+// Settle lets the world act on a body for which no time passes: a platform or a new solid that
+// overlaps it pushes it aside, and a wall holds a rider back.
+func (s *Scene) Settle(b Body, tick int64) Body {
+	m := s.moverOf(b, tick)
+	start := m.pos
+	if m.giveWay(b, tick); m.pos == start {
+		return b
+	}
+	m.chooseGround()
+	return m.body(b)
+}
+
+// CatchUp settles a body at each tick between two steps that are not consecutive, up to a second's
+// worth, so that no platform passes through it unnoticed.
+func (s *Scene) CatchUp(b Body, lastStep, nextStep int64) Body {
+	for tick := max(lastStep+1, nextStep-int64(s.line.TickRate)); tick < nextStep; tick++ {
+		b = s.Settle(b, tick)
+	}
+	return b
+}
+
+// Place returns a body at rest as near to a place in the world as it may be: within the bounds,
+// outside the solids, and riding what it stands on.
+func (s *Scene) Place(pos geom.Vec3, yaw float64, tick int64) Body {
+	const footing = 0.02 // Positions that were saved or sent are a little off.
+	m := mover{scene: s, time: s.line.TimeOf(tick), pos: s.bounds.Clamp(pos)}
+	m.escape()
+	_, standing := m.stepDown(footing)
+	m.airborne = !standing
+	m.chooseGround()
+	return m.body(Body{Yaw: yawUnits(yaw)})
+}
+
+func (s *Scene) moverOf(b Body, tick int64) mover {
+	m := mover{scene: s, time: s.line.TimeOf(tick), pos: metresOf(b.Pos), airborne: b.Airborne}
+	if b.Airborne {
+		m.rise = float64(b.Vel[1]) / UnitsPerMetre
+	}
+	if node := s.groundOf(b); node != nil && node.solid != nil {
+		m.ground = node.solid
+		m.ground.placeAt(m.time)
+		m.pos = m.ground.frame.toWorld(m.pos)
+	} else if node != nil {
+		m.pos, _ = s.Locate(b, m.time)
+	}
+	return m
+}
+
+// chooseGround decides what carries the body. In the air that is what it jumped from, for as long
+// as it is above it, so that a jump on a ferry lands where it began.
+func (m *mover) chooseGround() {
+	if !m.airborne {
+		m.ground = m.support()
+		return
+	}
+	if m.ground != nil {
+		drop := geom.Vec3{0, min(0, m.ground.hull.centre[1]-m.pos[1]), 0}
+		if _, above := m.ground.hull.sweep(m.pos, drop, slop); !above {
+			m.ground = nil
+		}
+	}
+}
+
+// support returns the carrier that the body stands on, or nil. With a foot on each of two things,
+// it is the one under its middle; a near tie goes to a carrier, and first to the present one.
+func (m *mover) support() (best *solid) {
+	const preference = 0.01
+	probe := geom.Vec3{0, -4 * slop, 0}
+	nearest := math.Inf(1)
+	if m.pos[1]+probe[1] <= m.scene.bounds.Min[1] {
+		nearest = 0
+	}
+	for _, solid := range m.near(m.pos, m.pos) {
+		if hit, ok := solid.hull.sweep(m.pos, probe, slop); !ok || hit.normal[1] < walkable {
+			continue
+		}
+		distance := distanceToBox(solid.frame.toLocal(m.pos), solid.hull.half)
+		if solid.node.movable {
+			distance -= preference
+		}
+		if solid == m.ground {
+			distance -= preference
+		}
+		if distance < nearest {
+			best, nearest = solid, distance
+		}
+	}
+	if best == nil || !best.node.movable {
+		return nil
+	}
+	return best
+}
+
+func (m *mover) heading() uint16 {
+	if m.ground == nil {
+		return 0
+	}
+	return m.ground.frame.heading()
+}
+
+// body writes the mover back over the body that it began as.
+func (m *mover) body(b Body) Body {
+	ground := ""
+	if m.ground != nil {
+		ground = m.ground.node.id
+	}
+	if ground != b.Ground {
+		_, yaw := m.scene.Locate(b, m.time)
+		b.Yaw, b.Ground = yawUnits(yaw)-m.heading(), ground
+	}
+	b.Pos, b.Airborne = m.roundedPos(), m.airborne
+	return b
+}
+
+// roundedPos returns the position in units. Where the nearest would sink into a surface it takes
+// a neighbour, or rounding could work a body through a slanted wall a little each tick.
+func (m *mover) roundedPos() [3]int32 {
+	local := m.pos
+	if m.ground != nil {
+		local = m.ground.frame.toLocal(m.pos)
+	}
+	nearest := unitsOf(local)
+	if m.ground == nil && len(m.near(m.pos, m.pos)) == 0 {
+		return nearest
+	}
+	for corner := range 8 {
+		units := nearest
+		for axis, rounded := range metresOf(nearest) {
+			switch {
+			case corner>>axis&1 == 0:
+			case local[axis] < rounded:
+				units[axis]--
+			default:
+				units[axis]++
+			}
+		}
+		pos := metresOf(units)
+		if m.ground != nil {
+			pos = m.ground.frame.toWorld(pos)
+		}
+		if m.free(pos) {
+			return units
+		}
+	}
+	return nearest
+}
