@@ -1,0 +1,156 @@
+// Package view reads a world's feeds. A View keeps what the delta feed has said, and DecodePlain
+// reads a snapshot of the plain feed. Sockets, clocks and interpolation are left to the caller.
+package view
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+
+	"github.com/fxamacker/cbor/v2"
+	"github.com/go-json-experiment/json"
+
+	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/worldsvc/feed/delta"
+)
+
+var (
+	// ErrStale means that a snapshot is older than what the view has. Nothing need be done.
+	ErrStale = errors.New("the snapshot is out of date")
+	// ErrGap means that a snapshot builds on one that never came. It repeats until a keyframe comes.
+	ErrGap = errors.New("a snapshot was missed: send resync")
+)
+
+// Self is the player's own exact state.
+type Self = delta.Self
+
+// View is the part of a world that one player sees.
+type View struct {
+	// Epoch and Tick are those of the last snapshot that was applied.
+	Epoch, Tick int64
+	// Self is nil for a spectator.
+	Self *Self
+	// Complete is false while the server's byte budget is holding back entities or their news.
+	Complete bool
+
+	tickRate int
+	inSync   bool
+	byID     map[string]*Entity
+	byHandle map[delta.Handle]*Entity
+	// coasting has every entity that moves on by itself, and may have others until a frame ends.
+	coasting []*Entity
+	frame    frameReader
+}
+
+// New returns an empty view of a world with the given tick rate.
+func New(tickRate int) *View {
+	return &View{tickRate: tickRate, byID: map[string]*Entity{}, byHandle: map[delta.Handle]*Entity{}}
+}
+
+// Entity returns nil if the entity is not in view.
+func (v *View) Entity(id string) *Entity { return v.byID[id] }
+
+// All yields the entities in no particular order.
+func (v *View) All() iter.Seq[*Entity] { return maps.Values(v.byID) }
+
+// Len returns how many entities are in view.
+func (v *View) Len() int { return len(v.byID) }
+
+// Apply takes in a snapshot of the delta feed, in either encoding. The snapshot has a frame for each
+// of the server's ticks; onFrame, which may be nil, is called when the view stands at each.
+// After any error but ErrStale, send resync.
+func (v *View) Apply(payload []byte, onFrame func(*Frame)) error {
+	snapshot, err := decodeSnapshot(payload)
+	if err != nil {
+		return err
+	}
+	back := valueOr(snapshot.Back, 1)
+	keyframe := back == 0
+	sameEpoch := snapshot.Epoch == v.Epoch
+	switch {
+	case snapshot.Epoch < v.Epoch, sameEpoch && (snapshot.Tick < v.Tick || snapshot.Tick == v.Tick && !keyframe):
+		return ErrStale
+	case !keyframe && (!v.inSync || !sameEpoch || snapshot.Tick-back != v.Tick):
+		v.inSync = false
+		return ErrGap
+	}
+
+	v.Epoch, v.Tick, v.Complete = snapshot.Epoch, snapshot.Tick-back, !snapshot.More
+	v.applySelf(&snapshot, back)
+	err = v.applyRecords(&snapshot, keyframe, onFrame)
+	v.Tick, v.inSync = snapshot.Tick, err == nil
+	return err
+}
+
+func decodeSnapshot(payload []byte) (snapshot delta.Snapshot, err error) {
+	snapshot.Tick = -1
+	switch err = unmarshal(payload, &snapshot); {
+	case err != nil:
+		return snapshot, fmt.Errorf("%w: %w", delta.ErrMalformed, err)
+	case snapshot.Tick < 0:
+		return snapshot, fmt.Errorf(`%w: it has no tick; join with "feed":"delta"`, delta.ErrMalformed)
+	case snapshot.Body != nil && len(snapshot.Body) != len(delta.PackedBody{}):
+		return snapshot, fmt.Errorf("%w: the player's body has %d numbers", delta.ErrMalformed, len(snapshot.Body))
+	}
+	return snapshot, nil
+}
+
+// unmarshal trusts the server to write integers as such, which saves schemas.Unmarshal's detour through JSON.
+func unmarshal(payload []byte, message any) error {
+	if schemas.EncodingOf(payload) == schemas.CBOR {
+		return cbor.Unmarshal(payload, message)
+	}
+	return json.Unmarshal(payload, message)
+}
+
+func (v *View) applySelf(snapshot *delta.Snapshot, back int64) {
+	if snapshot.Ack == nil {
+		v.Self = nil
+		return
+	}
+	var self Self
+	if back > 0 && v.Self != nil {
+		self = v.Self.Expected(back, v.tickRate)
+	}
+	self.Body.Ground = valueOr(snapshot.Ground, self.Body.Ground)
+	if snapshot.Body != nil {
+		self.Body = delta.PackedBody(snapshot.Body).Unpack(self.Body.Ground)
+	}
+	self.Ack = *snapshot.Ack
+	self.Queued, self.Lead = valueOr(snapshot.Queued, self.Queued), valueOr(snapshot.Lead, self.Lead)
+	self.Speed, self.Seated = valueOr(snapshot.Speed, self.Speed), valueOr(snapshot.Seated, self.Seated)
+	v.Self = &self
+}
+
+// applyRecords splits the records into frames. Without Tick records, they are all one frame.
+func (v *View) applyRecords(snapshot *delta.Snapshot, keyframe bool, onFrame func(*Frame)) error {
+	records := delta.NewReader(snapshot.Records)
+	for first := true; first || records.More(); first = false {
+		span := snapshot.Tick - v.Tick
+		if records.AtTick() {
+			_, ticks := records.Head()
+			span = int64(ticks)
+		}
+		v.Tick += span
+		err := v.frame.read(v, &records, span, keyframe && first)
+		// Even a broken frame is reported, so that the caller's idea of what is in view stays true.
+		if onFrame != nil {
+			onFrame(&v.frame.Frame)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if v.Tick != snapshot.Tick {
+		return fmt.Errorf("%w: its frames end at tick %d, not %d", delta.ErrMalformed, v.Tick, snapshot.Tick)
+	}
+	return nil
+}
+
+func valueOr[T any](value *T, absent T) T {
+	if value == nil {
+		return absent
+	}
+	return *value
+}

@@ -1,0 +1,222 @@
+package feed
+
+import (
+	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/schemas/geom"
+	"github.com/hiroba/hiroba/worldsvc/sim/motion"
+)
+
+// plainHysteresis is how far past the view radius, as a multiple of it, what is shown stays shown.
+const plainHysteresis = 1.05
+
+// The plain feed rounds to multiples of one over these.
+const (
+	plainPerMetre = 1e4
+	plainPerSpeed = 1e3
+	plainPerUnit  = 1e6 // rotation and scale
+)
+
+// plainCache is an item as the plain feed shows it. Each part is made when a viewer first needs it.
+type plainCache struct {
+	// frame is when world and encoded were made, or zero if the item has changed since.
+	frame int64
+	world geom.Transform
+	// round is the last snapshot that the item was picked for.
+	round int64
+	// encoded and facts have CBOR first, then JSON.
+	encoded, facts [2][]byte
+}
+
+func (p *plainCache) forgetPose() { p.frame = 0 }
+
+// cached returns the item's cache, right for this frame.
+func (it *Item) cached() *plainCache {
+	if it.plain == nil {
+		it.plain = &plainCache{}
+	}
+	p := it.plain
+	if p.frame == 0 || p.frame != it.feed.frame && (it.parent != nil || it.animated()) {
+		p.frame, p.world = it.feed.frame, it.worldAt(0)
+		p.encoded[0], p.encoded[1] = p.encoded[0][:0], p.encoded[1][:0]
+	}
+	return p
+}
+
+func (v *Viewer) appendPlain(buf []byte, s *scratch) []byte {
+	f := v.feed
+	f.plainLock.Lock()
+	defer f.plainLock.Unlock()
+
+	items, partial := v.affordable(v.inView(s), s)
+	e := newEncoder(buf, v.options.Encoding)
+	snapshot := e.openMap()
+	e.key(&snapshot, "epoch").int(f.epoch)
+	e.key(&snapshot, "tick").int(f.tick)
+	e.key(&snapshot, "time").number(f.line.TimeOf(f.tick))
+	e.key(&snapshot, "ack").int(v.self.Ack)
+	if partial {
+		e.key(&snapshot, "partial").bool(true)
+	}
+	e.key(&snapshot, "entities").array(len(items), func(i int) {
+		if item := items[i]; item.teleportedAt > v.sentTick {
+			item.encodePlain(&e, true)
+		} else {
+			e.buf = append(e.buf, item.plainBytes(v.options.Encoding)...)
+		}
+	})
+	e.closeMap(snapshot)
+	return e.buf
+}
+
+// inView returns the items within the view radius, each after its ancestors.
+func (v *Viewer) inView(s *scratch) []*Item {
+	f := v.feed
+	f.plainRound++
+	s.items = s.items[:0]
+	if avatar := v.options.Avatar; avatar != nil && avatar.cell != nil {
+		s.items = avatar.pick(s.items)
+	}
+	s.cells = v.sight.appendCells(s.cells[:0], &f.grid)
+	for _, c := range s.cells {
+		for _, item := range c.members {
+			radius := f.radius
+			if v.known.remove(int(item.handle)) {
+				radius *= plainHysteresis
+			}
+			if v.sight.everywhere || item.distanceFrom(v.sight.eye) <= radius {
+				v.known.add(int(item.handle))
+				s.items = item.pick(s.items)
+			}
+		}
+	}
+	return s.items
+}
+
+// pick appends the item and its ancestors, except those that this round has picked already.
+func (it *Item) pick(items []*Item) []*Item {
+	if it == nil || it.cached().round == it.feed.plainRound {
+		return items
+	}
+	it.plain.round = it.feed.plainRound
+	return append(it.parent.pick(items), it)
+}
+
+// distanceFrom returns how near the item's volume, or the region of its path, comes to the eye.
+func (it *Item) distanceFrom(eye geom.Vec3) float64 {
+	traits, world := it.facts.Traits, &it.cached().world
+	switch {
+	case traits != nil && traits.Path != nil:
+		parent := geom.At(geom.Vec3{})
+		if it.parent != nil {
+			parent = it.parent.cached().world
+		}
+		return parent.Apply(it.territory().Clamp(parent.Unapply(eye))).Distance(eye) - it.girth*largest(world.Scale)
+	case it.girth > 0:
+		return motion.BoxDistance(eye, *world, sizeOf(traits))
+	}
+	return world.Pos.Distance(eye)
+}
+
+// affordable cuts items down to the byte budget, if they exceed it. The nearest get half of it in
+// every snapshot, and the others take turns at the rest.
+func (v *Viewer) affordable(items []*Item, s *scratch) (afforded []*Item, partial bool) {
+	budget, encoding := v.feed.budget*budgetsPerSnapshot, v.options.Encoding
+	size := 0
+	for i := 0; i < len(items) && size <= budget; i++ {
+		size += len(items[i].plainBytes(encoding))
+	}
+	if size <= budget {
+		return items, false
+	}
+
+	v.feed.plainRound++
+	v.sortNearestFirst(items, s)
+	size, afforded = 0, s.afforded[:0]
+	afford := func(item *Item) {
+		before := len(afforded)
+		afforded = item.pick(afforded)
+		for _, picked := range afforded[before:] {
+			size += len(picked.plainBytes(encoding))
+		}
+	}
+	for i := 0; i < len(items) && size < budget/2; i++ {
+		afford(items[i])
+	}
+	all, nearest := v.feed.items, len(afforded)
+	for range all {
+		if size >= budget && len(afforded) > nearest {
+			break
+		}
+		v.plainTurn = (v.plainTurn + 1) % len(all)
+		if item := all[v.plainTurn]; item != nil && v.known.has(v.plainTurn) && v.sight.holds(item.cell) {
+			afford(item)
+		}
+	}
+	s.afforded = afforded
+	return afforded, len(afforded) < len(items)
+}
+
+// plainBytes returns the item's map, which is encoded at most once a frame.
+func (it *Item) plainBytes(encoding schemas.Encoding) []byte {
+	encoded := &it.cached().encoded[slotOf(encoding == schemas.JSON)]
+	if len(*encoded) == 0 {
+		e := newEncoder(*encoded, encoding)
+		it.encodePlain(&e, false)
+		*encoded = e.buf
+	}
+	return *encoded
+}
+
+func slotOf(json bool) int {
+	if json {
+		return 1
+	}
+	return 0
+}
+
+func (it *Item) encodePlain(e *encoder, teleported bool) {
+	p := it.cached()
+	entity := e.openMap()
+	e.key(&entity, "id").text(it.id)
+	encodeTransform(e, &entity, &p.world)
+	if vel := it.worldVelocity(p.world.Pos); it.facts.Traits == nil || vel != (geom.Vec3{}) {
+		e.key(&entity, "vel").rounded(vel[:], plainPerSpeed)
+	}
+	if teleported {
+		e.key(&entity, "teleport").bool(true)
+	}
+	if it.parent != nil {
+		e.key(&entity, "parent").text(it.parent.id)
+		local, fields := it.localAt(0), e.key(&entity, "local").openMap()
+		encodeTransform(e, &fields, &local)
+		e.closeMap(fields)
+	}
+
+	facts := &p.facts[slotOf(e.json)]
+	if *facts == nil {
+		*facts = e.encoding().Marshal(it.facts)
+	}
+	e.merge(&entity, *facts)
+	e.closeMap(entity)
+}
+
+func encodeTransform(e *encoder, m *fields, t *geom.Transform) {
+	rot := t.Rot
+	if rot[3] < 0 { // One rotation always reads the same.
+		rot = geom.Quat{-rot[0], -rot[1], -rot[2], -rot[3]}
+	}
+	e.key(m, "pos").rounded(t.Pos[:], plainPerMetre)
+	e.key(m, "rot").rounded(rot[:], plainPerUnit)
+	if t.Scale != (geom.Vec3{1, 1, 1}) {
+		e.key(m, "scale").rounded(t.Scale[:], plainPerUnit)
+	}
+}
+
+// worldVelocity includes what the item's path and its ancestors add.
+func (it *Item) worldVelocity(pos geom.Vec3) geom.Vec3 {
+	if it.parent == nil && !it.animated() {
+		return it.pose.Vel
+	}
+	const ahead = 1 // ms
+	return it.worldAt(ahead).Pos.Sub(pos).Times(1000 / ahead)
+}

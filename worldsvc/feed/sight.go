@@ -1,0 +1,122 @@
+package feed
+
+import (
+	"slices"
+
+	"github.com/hiroba/hiroba/schemas/geom"
+)
+
+// As parts of a cell's size: how far the eye may move before its cells are chosen again, and how
+// much farther than needed a cell must be before it is let go.
+const (
+	sightSlack      = 1.0 / 16
+	sightHysteresis = 1.0 / 6
+)
+
+// sight is the cells that a viewer holds. They cover its view radius.
+type sight struct {
+	// everywhere is a spectator's sight, which holds all cells and lists none.
+	everywhere bool
+	eye        geom.Vec3
+	// covered has, for each layer, the area that the cells were last chosen to cover.
+	covered []circle
+
+	held    bitset
+	indexes []int32
+	// gained and lost are how this frame changed the cells.
+	gained, lost []*cell
+}
+
+func (s *sight) holds(c *cell) bool { return c != nil && (s.everywhere || s.held.has(c.index)) }
+
+// moveTo puts the eye somewhere, and chooses cells where it has used up its slack.
+func (s *sight) moveTo(eye geom.Vec3, radius float64, g *grid) {
+	s.eye, s.gained, s.lost = eye, s.gained[:0], s.lost[:0]
+	for i, l := range g.layers {
+		if i == len(s.covered) {
+			s.covered = append(s.covered, circle{})
+		}
+		old, slack := s.covered[i], l.size*sightSlack
+		if x, z := eye[0]-old.x, eye[2]-old.z; old.radius == 0 || x*x+z*z > slack*slack {
+			s.covered[i] = circle{eye[0], eye[2], radius + slack}
+			s.letGo(l, circle{eye[0], eye[2], radius + slack + l.size*sightHysteresis}, g)
+			s.cover(l, s.covered[i], old, g)
+		}
+	}
+}
+
+// letGo drops the layer's cells that are not near the area.
+func (s *sight) letGo(l *layer, area circle, g *grid) {
+	kept := s.indexes[:0]
+	for _, index := range s.indexes {
+		if c := g.cells[index]; c.layer != l || l.near(c.square, area) {
+			kept = append(kept, index)
+		} else {
+			s.release(c, g)
+			s.lost = append(s.lost, c)
+		}
+	}
+	s.indexes = kept
+}
+
+// cover takes the layer's cells that are near the area. Those near the old one are held already.
+func (s *sight) cover(l *layer, area, old circle, g *grid) {
+	reach := area.radius + l.margin
+	first := square{l.column(area.x - reach), l.column(area.z - reach)}
+	last := square{l.column(area.x + reach), l.column(area.z + reach)}
+	for at := first; at.z <= last.z; at.z++ {
+		for at.x = first.x; at.x <= last.x; at.x++ {
+			if !l.near(at, area) || old.radius > 0 && l.near(at, old) {
+				continue
+			}
+			if c := g.cellAt(l, at); !s.held.has(c.index) {
+				c.watchers++
+				s.held.add(c.index)
+				s.indexes = append(s.indexes, int32(c.index))
+				s.gained = append(s.gained, c)
+			}
+		}
+	}
+}
+
+func (s *sight) release(c *cell, g *grid) {
+	s.held.remove(c.index)
+	c.watchers--
+	g.vacate(c)
+}
+
+func (s *sight) close(g *grid) {
+	for _, index := range s.indexes {
+		s.release(g.cells[index], g)
+	}
+	*s = sight{}
+}
+
+// appendCells appends all the cells that are held.
+func (s *sight) appendCells(cells []*cell, g *grid) []*cell {
+	if s.everywhere {
+		return append(cells, g.cells...)
+	}
+	for _, index := range s.indexes {
+		cells = append(cells, g.cells[index])
+	}
+	return cells
+}
+
+// appendEventful appends the cells where something happened, among those that were held before this frame.
+func (s *sight) appendEventful(cells []*cell, g *grid) []*cell {
+	if s.everywhere {
+		return append(cells, g.eventful...)
+	}
+	for _, index := range s.indexes {
+		if g.stirred.has(int(index)) && !slices.Contains(s.gained, g.cells[index]) {
+			cells = append(cells, g.cells[index])
+		}
+	}
+	for _, c := range s.lost {
+		if g.stirred.has(c.index) {
+			cells = append(cells, c)
+		}
+	}
+	return cells
+}
