@@ -2,7 +2,6 @@ package motion
 
 import (
 	"math"
-	"slices"
 
 	"github.com/hiroba/hiroba/schemas/geom"
 )
@@ -38,26 +37,6 @@ func (m *mover) passable(from, to geom.Vec3) bool {
 		}
 	}
 	return true
-}
-
-// Ray returns the first solid within a distance along a direction of length 1, as things are at a
-// time. It passes through the nodes in ignore.
-func (s *Scene) Ray(origin, direction geom.Vec3, reach, timeMs float64, ignore ...*Node) (hit *Node, distance float64, ok bool) {
-	// In pieces, so that the cost follows the ray's length and not the volume that it spans.
-	piece := max(2*smallestCell, reach/64)
-	distance = math.Inf(1)
-	for start := 0.0; start <= reach && start < distance; start += piece {
-		from, to := origin.Add(direction.Times(start)), origin.Add(direction.Times(min(reach, start+piece)))
-		s.near = s.solids.gather(s.near, geom.Span(from, to))
-		for _, solid := range s.near {
-			n := solid.node
-			d, met := RayBox(origin, direction, n.World(timeMs), *n.traits.Box)
-			if met && d <= reach && d < distance && !slices.Contains(ignore, n) {
-				hit, distance = n, d
-			}
-		}
-	}
-	return hit, distance, hit != nil
 }
 
 // RayBox returns how far along a direction of length 1 a ray meets a box of the given full size.

@@ -1,0 +1,177 @@
+// Package timesvc keeps the one timeline that worlds, platforms and clients share: an estimator
+// of another machine's clock, the service clock that follows Postgres's with it, and the answer
+// to players' pings. It knows nothing of worlds, and meets the broker only on the bus.
+//
+// Times are milliseconds, as floats. Local ones come from a monotonic clock with any zero.
+package timesvc
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// The estimate rests on the newest samples, so that it follows a drift that changes.
+	maxSamples   = 256
+	maxSampleAge = 5 * 60_000
+	// settledSamples is how many it takes to get within a millisecond through 40 ms of jitter.
+	settledSamples = 160
+
+	// usualDrift is what to expect of a quartz clock until samples show otherwise.
+	usualDrift = 100e-6
+	maxDrift   = 2000e-6
+
+	// maxSlew is how much faster or slower than real time the clock runs to close a gap.
+	maxSlew = 0.05
+	// A clock that is more than farOff behind jumps; one that far ahead runs at half speed.
+	farOff  = 1000
+	farSlew = 0.5
+)
+
+// Sample is one exchange, as in NTP.
+type Sample struct {
+	// Sent and Received are by the local clock.
+	Sent, Received float64
+	// Arrived and Answered are by the remote one.
+	Arrived, Answered float64
+}
+
+// The offset of the remote clock lies between a sample's bounds, because nothing arrives before
+// it is sent. Each is too wide by the delay in one direction.
+func (s Sample) upper() float64 { return s.Arrived - s.Sent }
+func (s Sample) lower() float64 { return s.Answered - s.Received }
+
+// Estimator follows a remote clock. It takes the quickest sample in each direction separately,
+// since a quick way there and a quick way back seldom fall in one exchange. It reads no clock
+// itself and is not safe for concurrent use. The zero Estimator is ready.
+type Estimator struct {
+	samples []Sample
+	fit     fit
+	// roundTrip is the samples' mean.
+	roundTrip float64
+
+	// shown is the offset that Now used at the local time shownAt.
+	shown, shownAt float64
+	latest         float64
+	running        bool
+}
+
+// fit is a corridor that the offset lies in: its bounds above base at a local time, and their slope.
+type fit struct{ at, base, lower, upper, drift float64 }
+
+func (f fit) width() float64 { return f.upper - f.lower }
+
+func (f fit) offset(local float64) float64 {
+	return f.base + (f.lower + f.width()/2 + f.drift*(local-f.at))
+}
+
+// Add takes in a sample. One that can't have happened is ignored.
+func (e *Estimator) Add(s Sample) {
+	if trip := s.upper() - s.lower(); !(trip >= -1 && trip < maxSampleAge) || s.Received < s.Sent {
+		return
+	}
+	if e.contradicts(s) {
+		e.samples = e.samples[:0]
+	}
+	if len(e.samples) == maxSamples {
+		e.samples = slices.Delete(e.samples, 0, 1)
+	}
+	e.samples = slices.DeleteFunc(e.samples, func(old Sample) bool { return s.Received-old.Received > maxSampleAge })
+	e.samples = append(e.samples, s)
+	e.refit(s.Received)
+}
+
+// contradicts reports whether a sample shows that a clock was stepped or paused, which makes all
+// earlier ones wrong. It then seems much quicker in one direction than any before it.
+func (e *Estimator) contradicts(s Sample) bool {
+	if len(e.samples) == 0 {
+		return false
+	}
+	middle, half := e.fit.offset(s.Received), e.fit.width()/2
+	gain := max(middle+half-s.upper(), s.lower()-(middle-half))
+	impossible := gain > e.fit.width()+1
+	n := float64(len(e.samples))
+	unlikely := n >= 16 && gain > max(1, e.jitter()*max(0.25, 12/n))
+	return impossible || unlikely
+}
+
+// refit finds the drift that leaves the widest corridor between the samples' bounds. Over a short
+// or noisy run that would be mostly chance, so an unusual drift has to earn its place.
+func (e *Estimator) refit(now float64) {
+	n := float64(len(e.samples))
+	e.roundTrip = 0
+	for _, s := range e.samples {
+		e.roundTrip += (s.upper() - s.lower()) / n
+	}
+	noise := max(e.roundTrip-e.corridor(now, e.fit.drift).width(), e.roundTrip/n, 0.01) / n
+	merit := func(drift float64) float64 {
+		return e.corridor(now, drift).width() - noise*drift*drift/(2*usualDrift*usualDrift)
+	}
+	low, high := -maxDrift, maxDrift
+	for range 16 { // The merit is concave, so its slope says which half holds the peak.
+		if middle := (low + high) / 2; merit(middle-1e-7) < merit(middle+1e-7) {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	e.fit = e.corridor(now, (low+high)/2)
+}
+
+// corridor returns the tightest bounds at a local time, given a drift. It works relative to one
+// sample, because offsets as large as the Unix time have too few digits left for the search.
+func (e *Estimator) corridor(at, drift float64) fit {
+	base := e.samples[0].upper()
+	lower, upper := math.Inf(-1), math.Inf(1)
+	for _, s := range e.samples {
+		lower = max(lower, s.lower()-base+drift*(at-s.Received))
+		upper = min(upper, s.upper()-base+drift*(at-s.Sent))
+	}
+	return fit{at: at, lower: lower, upper: upper, drift: drift, base: base}
+}
+
+// Now returns the remote time at a local one. It never runs backwards, and closes a gap by running
+// a little fast or slow. Until Ready, it returns 0.
+func (e *Estimator) Now(local float64) float64 {
+	if !e.Ready() {
+		return 0
+	}
+	if !e.running {
+		e.shown, e.shownAt, e.running = e.fit.offset(local), local, true
+	}
+	if elapsed := local - e.shownAt; elapsed > 0 {
+		gap := e.fit.offset(local) - e.shown
+		switch {
+		case gap > farOff:
+		case gap < -farOff:
+			gap = max(gap, -farSlew*elapsed)
+		default:
+			gap = min(max(gap, -maxSlew*elapsed), maxSlew*elapsed)
+		}
+		e.shown, e.shownAt = e.shown+gap, local
+	}
+	// Rounding alone could take the sum back by its last digit.
+	e.latest = max(e.latest, e.shownAt+e.shown)
+	return e.latest
+}
+
+// Ready reports whether there is an estimate.
+func (e *Estimator) Ready() bool { return len(e.samples) > 0 }
+
+// Settled reports whether there are enough samples to take new ones at a slower pace.
+func (e *Estimator) Settled() bool { return len(e.samples) >= settledSamples }
+
+// Uncertainty returns how wrong Now could be at worst: if all of the quickest round trip were
+// spent in one direction. On a route that is as long both ways, it is far less wrong.
+func (e *Estimator) Uncertainty() float64 {
+	if !e.running {
+		return max(0, e.fit.width()/2)
+	}
+	return max(0, e.fit.width()/2) + math.Abs(e.fit.offset(e.shownAt)-e.shown)
+}
+
+// Drift returns how much faster the remote clock runs: 1e-6 is one part in a million.
+func (e *Estimator) Drift() float64 { return e.fit.drift }
+
+// jitter is how much longer the mean round trip is than the quickest ways there and back.
+func (e *Estimator) jitter() float64 { return max(0, e.roundTrip-e.fit.width()) }
