@@ -13,6 +13,9 @@ const (
 	sightHysteresis = 1.0 / 6
 )
 
+// shortestSight, in metres, takes in whatever an avatar can bump into, which its client must know to predict.
+const shortestSight = 1
+
 // sight is the cells that a viewer holds. They cover its view radius.
 type sight struct {
 	// everywhere is a spectator's sight, which holds all cells and lists none.
@@ -31,6 +34,7 @@ func (s *sight) holds(c *cell) bool { return c != nil && (s.everywhere || s.held
 
 // moveTo puts the eye somewhere, and chooses cells where it has used up its slack.
 func (s *sight) moveTo(eye geom.Vec3, radius float64, g *grid) {
+	radius = max(radius, shortestSight)
 	s.eye, s.gained, s.lost = eye, s.gained[:0], s.lost[:0]
 	for i, l := range g.layers {
 		if i == len(s.covered) {

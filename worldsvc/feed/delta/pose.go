@@ -154,8 +154,10 @@ func (w *Writer) rounded(p *Pose) {
 		w.bits(uint64(p.Yaw), yawBits)
 		return
 	}
-	for i, part := range p.Rot {
+	for _, part := range p.Rot {
 		w.signed(int64(part), orderRot)
+	}
+	for i, part := range p.Rot {
 		w.signed(int64(p.LastRot[i]-part), orderRotTurn)
 	}
 }
@@ -202,6 +204,8 @@ func (r *Reader) rounded(p *Pose) {
 	}
 	for i := range p.Rot {
 		p.Rot[i] = int32(r.signed(orderRot))
+	}
+	for i := range p.Rot {
 		p.LastRot[i] = p.Rot[i] + int32(r.signed(orderRotTurn))
 	}
 }

@@ -1,0 +1,85 @@
+/**
+ * Keeps what the delta feed has said. Sockets, CBOR, clocks and interpolation are left to the
+ * caller. docs/feeds.md specifies the layout, and schemas/vectors/feed.json holds this equal to Go.
+ */
+import type { Entity, Frame } from "./entity.ts";
+import { FrameReader, readSpan, Tables } from "./frame.ts";
+import { Reader, SnapshotError } from "./reader.ts";
+import { asSnapshot, recordsOf, type Self, selfOf, type Snapshot } from "./snapshot.ts";
+
+export type { Entity, Facts, Frame } from "./entity.ts";
+export { SnapshotError } from "./reader.ts";
+export type { Self } from "./snapshot.ts";
+
+/** A stale snapshot needs nothing done. After a gap, send `resync`: it repeats until a keyframe comes. */
+export type Outcome = "applied" | "stale" | "gap";
+
+/** The part of a world that one player sees. */
+export class View {
+  /** The epoch and tick of the last snapshot that was applied. */
+  epoch = 0;
+  tick = 0;
+  /** Undefined for a spectator. */
+  self: Self | undefined;
+  /** False while the server's byte budget is holding back entities or their news. */
+  complete = false;
+
+  readonly #tickRate: number;
+  readonly #tables = new Tables();
+  #inSync = false;
+
+  constructor(tickRate: number) {
+    this.#tickRate = tickRate;
+  }
+
+  get entities(): ReadonlyMap<string, Entity> {
+    return this.#tables.entities;
+  }
+
+  /**
+   * Takes in a snapshot that has been decoded from CBOR or JSON. It has a frame for each of the
+   * server's ticks, and `onFrame` is called when the view stands at each.
+   * @throws SnapshotError if it is malformed.
+   */
+  apply(message: unknown, onFrame?: (frame: Frame) => void): Outcome {
+    const snapshot = asSnapshot(message);
+    const { e: epoch, t: tick, b: back = 1 } = snapshot;
+    const keyframe = back === 0;
+    const sameEpoch = epoch === this.epoch;
+    if (epoch < this.epoch || (sameEpoch && (tick < this.tick || (tick === this.tick && !keyframe)))) return "stale";
+
+    const follows = this.#inSync && sameEpoch && tick - back === this.tick;
+    this.#inSync = false;
+    if (!keyframe && !follows) return "gap";
+
+    this.epoch = epoch;
+    this.tick = tick - back;
+    this.complete = !snapshot.m;
+    this.self = selfOf(snapshot, this.self, this.#tickRate);
+    try {
+      this.#applyRecords(snapshot, keyframe, onFrame);
+    } finally {
+      this.tick = tick;
+    }
+    this.#inSync = true;
+    return "applied";
+  }
+
+  /** Splits the records into frames. Without Tick records, they are all one frame. */
+  #applyRecords(snapshot: Snapshot, keyframe: boolean, onFrame?: (frame: Frame) => void): void {
+    const reader = new Reader(recordsOf(snapshot));
+    do {
+      const span = readSpan(reader) ?? snapshot.t - this.tick;
+      const frame = new FrameReader(this.#tables, this.#tickRate, keyframe);
+      this.tick += span;
+      keyframe = false;
+      try {
+        frame.read(reader, span);
+      } finally {
+        // Even a broken frame is reported, so that the caller's idea of what is in view stays true.
+        onFrame?.(frame.report(this.tick));
+      }
+    } while (reader.more);
+    if (this.tick !== snapshot.t) throw new SnapshotError("The snapshot's frames don't end at its tick.");
+  }
+}
