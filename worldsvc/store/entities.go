@@ -1,0 +1,126 @@
+package store
+
+import (
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hiroba/hiroba/schemas"
+)
+
+// The columns of a Place, and the parameters that placeColumns fills for them.
+const (
+	placeNames  = `id, parent, animated, x, y, z, px, py, pz, qx, qy, qz, qw, sx, sy, sz`
+	placeArrays = `$2::text[], $3::text[], $4::bool[], $5::float8[], $6::float8[], $7::float8[],
+		$8::float8[], $9::float8[], $10::float8[], $11::float8[], $12::float8[], $13::float8[], $14::float8[],
+		$15::float8[], $16::float8[], $17::float8[]`
+	setPlace = `updated_at = now(), parent = nullif(excluded.parent, ''), animated = excluded.animated,
+		x = excluded.x, y = excluded.y, z = excluded.z, px = excluded.px, py = excluded.py, pz = excluded.pz,
+		qx = excluded.qx, qy = excluded.qy, qz = excluded.qz, qw = excluded.qw,
+		sx = excluded.sx, sy = excluded.sy, sz = excluded.sz`
+	factNames = `owner_epoch, follows_master, owner, holder, sitter, creator, name, defined, props, anim, traits, home`
+)
+
+func placeColumns[Row any](world string, rows []Row, place func(*Row) *Place) []any {
+	columns := append(make([]any, 0, 32), world,
+		texts(rows, func(r *Row) string { return place(r).ID }),
+		texts(rows, func(r *Row) string { return place(r).Parent }),
+		flags(rows, func(r *Row) *bool { return &place(r).Animated }))
+	for axis := range 3 {
+		columns = append(columns, numbers(rows, func(r *Row) *float64 { return &place(r).World[axis] }))
+	}
+	for axis := range 3 {
+		columns = append(columns, numbers(rows, func(r *Row) *float64 { return &place(r).Local.Pos[axis] }))
+	}
+	for axis := range 4 {
+		columns = append(columns, numbers(rows, func(r *Row) *float64 { return &place(r).Local.Rot[axis] }))
+	}
+	for axis := range 3 {
+		columns = append(columns, numbers(rows, func(r *Row) *float64 { return &place(r).Local.Scale[axis] }))
+	}
+	return columns
+}
+
+// queuePlaces finds each row by a subquery. That leaves the planner one plan, a lookup for each
+// place, where a join would let it read the whole world to move one avatar.
+func queuePlaces(batch *pgx.Batch, world string, places []Place) {
+	batch.Queue(`
+		UPDATE hiroba_store.entities e SET `+setPlace+`
+		FROM unnest(`+placeArrays+`) AS excluded (`+placeNames+`)
+		WHERE e.ctid = (SELECT ctid FROM hiroba_store.entities WHERE world = $1 AND id = excluded.id)`,
+		placeColumns(world, places, func(p *Place) *Place { return p })...)
+}
+
+func queueEntities(batch *pgx.Batch, world string, rows []Entity) {
+	batch.Queue(`
+		INSERT INTO hiroba_store.entities (world, `+placeNames+`, `+factNames+`)
+		SELECT $1, id, nullif(parent, ''), animated, x, y, z, px, py, pz, qx, qy, qz, qw, sx, sy, sz,
+			owner_epoch, follows_master, nullif(owner, ''), nullif(holder, ''), nullif(sitter, ''),
+			nullif(creator, ''), nullif(name, ''), nullif(defined, ''),
+			nullif(props, '')::json, nullif(anim, '')::json, nullif(traits, '')::json, nullif(home, '')::json
+		FROM unnest(`+placeArrays+`, $18::bigint[], $19::bool[], $20::text[], $21::text[], $22::text[],
+			$23::text[], $24::text[], $25::text[], $26::text[], $27::text[], $28::text[], $29::text[])
+			AS entity (`+placeNames+`, `+factNames+`)
+		ON CONFLICT (world, id) DO UPDATE SET `+setPlace+`,
+			owner_epoch = excluded.owner_epoch, follows_master = excluded.follows_master, owner = excluded.owner,
+			holder = excluded.holder, sitter = excluded.sitter, creator = excluded.creator, name = excluded.name,
+			defined = excluded.defined, props = excluded.props, anim = excluded.anim, traits = excluded.traits,
+			home = excluded.home`,
+		append(placeColumns(world, rows, func(e *Entity) *Place { return &e.Place }),
+			integers(rows, func(e *Entity) *int64 { return &e.Facts.OwnerEpoch }),
+			flags(rows, func(e *Entity) *bool { return &e.FollowsMaster }),
+			texts(rows, func(e *Entity) string { return e.Facts.Owner }),
+			texts(rows, func(e *Entity) string { return e.Facts.Holder }),
+			texts(rows, func(e *Entity) string { return e.Facts.Sitter }),
+			texts(rows, func(e *Entity) string { return e.Creator }),
+			texts(rows, func(e *Entity) string { return e.Facts.Name }),
+			texts(rows, func(e *Entity) string { return e.Defined }),
+			texts(rows, func(e *Entity) string { return encodeProps(e.Facts.Props) }),
+			texts(rows, func(e *Entity) string { return encodeOptional(e.Facts.Anim) }),
+			texts(rows, func(e *Entity) string { return encodeOptional(e.Facts.Traits) }),
+			texts(rows, func(e *Entity) string { return encodeOptional(e.Home) }))...)
+}
+
+func queueDespawns(batch *pgx.Batch, world string, ids []string) {
+	batch.Queue(`
+		DELETE FROM hiroba_store.entities e USING unnest($2::text[]) AS gone (id)
+		WHERE e.ctid = (SELECT ctid FROM hiroba_store.entities WHERE world = $1 AND id = gone.id)`, world, ids)
+}
+
+// readEntities reads a world's entities in the order of their ids.
+func readEntities(batch *pgx.Batch, world string, entities *[]Entity) {
+	batch.Queue(`
+		SELECT id, coalesce(parent, ''), animated, px, py, pz, qx, qy, qz, qw, sx, sy, sz, owner_epoch, follows_master,
+			coalesce(owner, ''), coalesce(holder, ''), coalesce(sitter, ''), coalesce(creator, ''),
+			coalesce(name, ''), coalesce(defined, ''), props, anim, traits, home
+		FROM hiroba_store.entities WHERE world = $1 ORDER BY id`, world,
+	).Query(func(rows pgx.Rows) error {
+		var e Entity
+		pos, rot, scale, facts := &e.Local.Pos, &e.Local.Rot, &e.Local.Scale, &e.Facts
+		traits := &sharedTraits{target: &facts.Traits, known: map[string]*schemas.Traits{}}
+		_, err := pgx.ForEachRow(rows, []any{
+			&e.ID, &e.Parent, &e.Animated, &pos[0], &pos[1], &pos[2], &rot[0], &rot[1], &rot[2], &rot[3],
+			&scale[0], &scale[1], &scale[2], &facts.OwnerEpoch, &e.FollowsMaster,
+			&facts.Owner, &facts.Holder, &facts.Sitter, &e.Creator, &facts.Name, &e.Defined,
+			&document{&facts.Props}, &document{&facts.Anim}, traits, &document{&e.Home},
+		}, func() error {
+			*entities = append(*entities, e)
+			e = Entity{}
+			return nil
+		})
+		return err
+	})
+}
+
+// sharedTraits scans traits, and parses and keeps each kind once: a large world is mostly repeats.
+type sharedTraits struct {
+	target **schemas.Traits
+	known  map[string]*schemas.Traits
+}
+
+func (s *sharedTraits) ScanBytes(text []byte) error {
+	if *s.target = s.known[string(text)]; *s.target != nil {
+		return nil
+	}
+	err := (&document{s.target}).ScanBytes(text)
+	s.known[string(text)] = *s.target
+	return err
+}

@@ -1,0 +1,99 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// Copies are a world's copies and who is in them, as they stand while Reserve holds their lock.
+type Copies struct {
+	MaxPlayers int
+	// Last is the highest number that a copy has ever had.
+	Last int64
+	// List is oldest first.
+	List []Copy
+}
+
+// Copy is one copy of a world.
+type Copy struct {
+	ID string
+	// Name is empty unless players named it.
+	Name string
+	// Present are the players who have joined it, and Expected those who hold a seat there.
+	Present, Expected []string
+}
+
+// Reservations are the copies to make and the seats to keep.
+type Reservations struct {
+	// Made are numbered on from Copies.Last.
+	Made []Copy
+	// Seats maps a player to a copy, in place of any seat kept before. A seat lasts 10 s or until
+	// the player joins.
+	Seats map[string]string
+}
+
+// lockCopies makes the hosts take turns at changing a world's copies.
+const lockCopies = `SELECT (settings->>'max_players')::int, last_copy FROM hiroba_store.definitions
+	WHERE id = split_part($1, '.', 1) FOR NO KEY UPDATE`
+
+// Reserve shows decide a world's copies and records what it returns. No other host reserves a
+// seat in that world, or drops a copy of it, in between.
+func (s *Store) Reserve(ctx context.Context, base string, decide func(Copies) Reservations) error {
+	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		var copies Copies
+		var reads, writes pgx.Batch
+		readCopies(&reads, base, &copies)
+		if err := tx.SendBatch(ctx, &reads).Close(); err != nil {
+			return err
+		}
+		queueReservations(&writes, base, decide(copies))
+		return tx.SendBatch(ctx, &writes).Close()
+	})
+	return about("reserve seats in", base, err)
+}
+
+func readCopies(batch *pgx.Batch, base string, copies *Copies) {
+	batch.Queue(lockCopies, base).QueryRow(func(row pgx.Row) error { return row.Scan(&copies.MaxPlayers, &copies.Last) })
+	collect(batch.Queue(`
+		SELECT w.id, coalesce(w.name, ''),
+			ARRAY(SELECT id FROM hiroba_store.players WHERE world = w.id AND present ORDER BY since),
+			ARRAY(SELECT player FROM hiroba_store.kept_seats WHERE world = w.id)
+		FROM hiroba_store.worlds w WHERE w.base = $1 AND w.id <> $1 ORDER BY length(w.id), w.id`, base),
+		&copies.List, pgx.RowToStructByPos[Copy])
+}
+
+func queueReservations(batch *pgx.Batch, base string, r Reservations) {
+	if len(r.Made) > 0 {
+		batch.Queue(`UPDATE hiroba_store.definitions SET last_copy = last_copy + $2 WHERE id = $1`, base, len(r.Made))
+		batch.Queue(`
+			INSERT INTO hiroba_store.worlds (id, base, name)
+			SELECT id, $1, nullif(name, '') FROM unnest($2::text[], $3::text[]) AS copy (id, name)`, base,
+			texts(r.Made, func(c *Copy) string { return c.ID }), texts(r.Made, func(c *Copy) string { return c.Name }))
+	}
+	var players, worlds []string
+	for player, world := range r.Seats {
+		players, worlds = append(players, player), append(worlds, world)
+	}
+	batch.Queue(`
+		INSERT INTO hiroba_store.seats (base, player, world)
+		SELECT $1, player, world FROM unnest($2::text[], $3::text[]) AS seat (player, world)
+		ON CONFLICT (base, player) DO UPDATE SET world = excluded.world, at = now()`, base, players, worlds)
+}
+
+// droppable holds for a copy w that nothing needs.
+const droppable = `w.id <> w.base AND w.host IS NULL AND NOT w.occupied
+	AND (SELECT settings->>'keep_copies' IS NULL FROM hiroba_store.definitions WHERE id = w.base)
+	AND NOT EXISTS (SELECT FROM hiroba_store.kept_seats WHERE world = w.id)
+	AND NOT EXISTS (SELECT FROM hiroba_store.commands WHERE world = w.id AND reply IS NULL)`
+
+func queueDrop(batch *pgx.Batch, world string, dropped *bool) {
+	batch.Queue(`SELECT FROM hiroba_store.worlds WHERE id = $1 AND host IS NULL FOR UPDATE`, world)
+	batch.Queue(lockCopies, world)
+	batch.Queue(`DELETE FROM hiroba_store.worlds w WHERE id = $1 AND `+droppable, world).
+		Exec(func(tag pgconn.CommandTag) error {
+			*dropped = tag.RowsAffected() > 0
+			return nil
+		})
+}
