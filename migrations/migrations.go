@@ -1,7 +1,7 @@
 // Package migrations holds Hiroba's SQL schema and brings a database up to it.
 //
-// Schema hiroba_store has the tables, which only package store touches and which may change in any
-// release. Schema hiroba has the views and functions that are the public contract.
+// Schema hiroba_store has the tables, which only packages store and avatars touch and which may
+// change in any release. Schema hiroba has the views and functions that are the public contract.
 package migrations
 
 import (

@@ -1,0 +1,181 @@
+// Package avatars keeps the VRM files that players upload. It stores and serves them only
+// encrypted, and gives a file's key to those who can see it worn. Checking a file is left to
+// package vrm, and wearing one to the world: a player sets the prop "vrm" of its avatar to the id.
+package avatars
+
+import (
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hiroba/hiroba/internal/avatars/vrm"
+	"github.com/hiroba/hiroba/schemas"
+)
+
+// Limits bound what uploads may cost.
+type Limits struct {
+	FileMiB   int `name:"max-vrm-mib" default:"32" help:"Largest VRM upload, in MiB. 0 turns uploads off."`
+	PlayerMiB int `name:"max-vrm-player-mib" default:"64" help:"MiB of VRM files kept for one player."`
+	TotalMiB  int `name:"max-vrm-total-mib" default:"2048" help:"MiB of VRM files kept in all."`
+	Uploads   int `name:"max-vrm-uploads" default:"4" help:"VRM uploads in progress at once; each is held in memory."`
+}
+
+// Avatar describes one uploaded file.
+type Avatar struct {
+	ID      string      `json:"id"`
+	Version vrm.Version `json:"version"`
+	// Bytes is the size of the ciphertext.
+	Bytes int64 `json:"bytes"`
+}
+
+// Key opens one file: AES-256-GCM, with the nonce in the ciphertext's first 12 bytes.
+type Key struct {
+	Key []byte `json:"key"`
+	// Player uploaded the file, and viewers draw it on nobody else.
+	Player string `json:"player"`
+}
+
+const (
+	mebibyte = 1 << 20
+	keyBytes = 32
+	// pieceBytes is how much of a file a download holds in memory.
+	pieceBytes = mebibyte / 2
+	// leastCharge is what the smallest file counts for, which makes the quotas bound the rows too.
+	leastCharge = mebibyte / 4
+)
+
+// files are the uploads in Postgres.
+type files struct {
+	pool   *pgxpool.Pool
+	limits Limits
+}
+
+// add checks, encrypts and stores a file. It overwrites file.
+func (f files) add(ctx context.Context, player string, file []byte) (Avatar, error) {
+	version, err := vrm.Check(file)
+	if err != nil {
+		return Avatar{}, schemas.Refuse(schemas.CodeBadRequest, "%v", err)
+	}
+	key, ciphertext, err := encrypt(file)
+	if err != nil {
+		return Avatar{}, err
+	}
+	avatar := Avatar{ID: rand.Text(), Version: version, Bytes: int64(len(ciphertext))}
+	return avatar, pgx.BeginFunc(ctx, f.pool, func(tx pgx.Tx) error {
+		if err := f.reserve(ctx, tx, player, max(avatar.Bytes, leastCharge)); err != nil {
+			return err
+		}
+		_, err := tx.Exec(ctx, `
+			INSERT INTO hiroba_store.avatars (id, player, version, key, ciphertext) VALUES ($1, $2, $3, $4, $5)`,
+			avatar.ID, player, version, key, ciphertext)
+		return err
+	})
+}
+
+func encrypt(file []byte) (key, ciphertext []byte, err error) {
+	key = make([]byte, keyBytes)
+	rand.Read(key)
+	block, err := aes.NewCipher(key)
+	if err != nil {
+		return nil, nil, err
+	}
+	gcm, err := cipher.NewGCMWithRandomNonce(block)
+	if err != nil {
+		return nil, nil, err
+	}
+	return key, gcm.Seal(file[:0], nil, file, nil), nil
+}
+
+// reserve refuses a file that would pass a quota. Its lock makes uploads on every pod take turns.
+func (f files) reserve(ctx context.Context, tx pgx.Tx, player string, bytes int64) error {
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('hiroba_store.avatars'))`); err != nil {
+		return err
+	}
+	var own, total int64
+	err := tx.QueryRow(ctx, `
+		SELECT coalesce(sum(charge) FILTER (WHERE player = $1), 0), coalesce(sum(charge), 0)
+		FROM (SELECT player, greatest(octet_length(ciphertext), $2) AS charge FROM hiroba_store.avatars) AS charges`,
+		player, leastCharge).Scan(&own, &total)
+	switch {
+	case err != nil:
+		return err
+	case own+bytes > int64(f.limits.PlayerMiB)*mebibyte:
+		return schemas.Refuse(schemas.CodeLimit, "your avatars would pass your quota of %d MiB: delete one first",
+			f.limits.PlayerMiB).Past("max-vrm-player-mib")
+	case total+bytes > int64(f.limits.TotalMiB)*mebibyte:
+		return schemas.Refuse(schemas.CodeLimit, "the server's %d MiB for avatars is full: its operator can make room",
+			f.limits.TotalMiB).Past("max-vrm-total-mib")
+	}
+	return nil
+}
+
+// list returns a player's files, newest first.
+func (f files) list(ctx context.Context, player string) ([]Avatar, error) {
+	rows, _ := f.pool.Query(ctx, `
+		SELECT id, version, octet_length(ciphertext) FROM hiroba_store.avatars
+		WHERE player = $1 ORDER BY uploaded_at DESC`, player)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Avatar])
+}
+
+func (f files) remove(ctx context.Context, player, id string) error {
+	deleted, err := f.pool.Exec(ctx, `DELETE FROM hiroba_store.avatars WHERE id = $1 AND player = $2`, id, player)
+	if err == nil && deleted.RowsAffected() == 0 {
+		return schemas.Refuse(schemas.CodeUnknownEntity, "you have no avatar %q", id)
+	}
+	return err
+}
+
+// key returns a file's key to its uploader, or to a player in a world where the uploader wears it.
+// Only the uploader's wearing counts, or anybody could earn a key by naming the file.
+func (f files) key(ctx context.Context, asker, id string) (Key, error) {
+	var key Key
+	var entitled bool
+	err := f.pool.QueryRow(ctx, `
+		SELECT file.key, file.player, file.player = $2 OR EXISTS (
+			SELECT FROM hiroba_store.players AS asker
+			JOIN hiroba_store.entities AS wearer ON wearer.world = asker.world AND wearer.id = '@' || file.player
+			WHERE asker.id = $2 AND asker.present AND wearer.props ->> 'vrm' = file.id)
+		FROM hiroba_store.avatars AS file WHERE file.id = $1`, id, asker).Scan(&key.Key, &key.Player, &entitled)
+	if err != nil {
+		return Key{}, unknownIfNoRows(err, id)
+	}
+	if !entitled {
+		return Key{}, schemas.Refuse(schemas.CodeForbidden, "an avatar's key is only for players in a world where it is being worn")
+	}
+	return key, nil
+}
+
+func (f files) size(ctx context.Context, id string) (bytes int64, err error) {
+	err = f.pool.QueryRow(ctx, `SELECT octet_length(ciphertext) FROM hiroba_store.avatars WHERE id = $1`, id).Scan(&bytes)
+	return bytes, unknownIfNoRows(err, id)
+}
+
+// copy writes a file's ciphertext piece by piece, so that a slow reader holds no connection to Postgres.
+func (f files) copy(ctx context.Context, to io.Writer, id string, size int64) error {
+	for offset := int64(0); offset < size; offset += pieceBytes {
+		var piece []byte
+		err := f.pool.QueryRow(ctx, `SELECT substr(ciphertext, $2, $3) FROM hiroba_store.avatars WHERE id = $1`,
+			id, offset+1, pieceBytes).Scan(&piece)
+		if err != nil {
+			return fmt.Errorf("reading avatar %s: %w", id, err)
+		}
+		if _, err := to.Write(piece); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func unknownIfNoRows(err error, id string) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return schemas.Refuse(schemas.CodeUnknownEntity, "there is no avatar %q", id)
+	}
+	return err
+}
