@@ -1,0 +1,131 @@
+package auth
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Peer is where a client comes from.
+type Peer struct {
+	// Addr is the client's address, seen through trusted proxies.
+	Addr netip.Addr
+	// Local means a program or a web page on this machine, with no sign of a proxy between.
+	Local bool
+	// Shared means that Addr is loopback or a trusted proxy, and so tells no clients apart.
+	Shared bool
+}
+
+// Network is what a limit per address counts by: an IPv4 address, or the /64 that an IPv6
+// customer has to itself.
+func (p Peer) Network() netip.Prefix {
+	network, _ := p.Addr.Prefix(min(p.Addr.BitLen(), 64)) // The length always fits.
+	return network
+}
+
+// PeerOfConn describes the other end of a plain connection.
+func (a *Authenticator) PeerOfConn(conn net.Conn) Peer {
+	addr := parseAddr(conn.RemoteAddr().String())
+	return Peer{Addr: addr, Local: addr.IsLoopback(), Shared: a.isShared(addr)}
+}
+
+// PeerOfRequest describes the sender of an HTTP request.
+func (a *Authenticator) PeerOfRequest(r *http.Request) Peer {
+	addr := parseAddr(r.RemoteAddr)
+	local := addr.IsLoopback() && !isForwarded(r) && !isFromForeignPage(r)
+	// Each proxy appends its own peer, so all to the left of the first stranger may be made up.
+	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
+		named := parseAddr(strings.TrimSpace(hop))
+		if !a.isTrusted(addr) || !named.IsValid() {
+			break
+		}
+		addr = named
+	}
+	return Peer{Addr: addr, Local: local, Shared: a.isShared(addr)}
+}
+
+// Request identifies the sender of an HTTP request by its Bearer token, or by Basic credentials
+// under the rules of Login.
+func (a *Authenticator) Request(r *http.Request) (Identity, error) {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return a.Token(strings.TrimSpace(token))
+	}
+	username, password, _ := r.BasicAuth()
+	return a.Login(username, password, a.PeerOfRequest(r))
+}
+
+// AllowsOrigin reports whether a request comes from no web page, one of the server's own host, or
+// one of the allowed origins.
+func (a *Authenticator) AllowsOrigin(r *http.Request) bool {
+	origin := strings.ToLower(r.Header.Get("Origin"))
+	page, server := hostOfURL(origin), hostOfURL("//"+r.Host)
+	if origin == "" || page != "" && page == server || isLoopbackHost(page) && isLoopbackHost(server) {
+		return true
+	}
+	return slices.ContainsFunc(a.options.Origins, func(pattern string) bool {
+		matched, _ := path.Match(strings.ToLower(pattern), origin) // New has checked the patterns.
+		return matched || pattern == "*" || strings.EqualFold(pattern, origin)
+	})
+}
+
+func checkOrigins(patterns []string) error {
+	for _, pattern := range patterns {
+		_, host, _ := strings.Cut(pattern, "://")
+		if _, err := path.Match(pattern, ""); pattern != "*" && (err != nil || host == "" || strings.Contains(host, "/")) {
+			return fmt.Errorf("the origin %q must look like https://example.com, https://*.example.com or *", pattern)
+		}
+	}
+	return nil
+}
+
+func (a *Authenticator) isTrusted(addr netip.Addr) bool {
+	return slices.ContainsFunc(a.options.TrustedProxies, func(proxies netip.Prefix) bool { return proxies.Contains(addr) })
+}
+
+func (a *Authenticator) isShared(addr netip.Addr) bool { return addr.IsLoopback() || a.isTrusted(addr) }
+
+func isForwarded(r *http.Request) bool {
+	for name := range r.Header {
+		name = strings.ToLower(name)
+		if name == "via" || strings.Contains(name, "forwarded") || strings.HasSuffix(name, "-ip") {
+			return true
+		}
+	}
+	return false
+}
+
+// isFromForeignPage checks Host as well as Origin: a page whose DNS name was rebound to loopback
+// counts as same-origin, but still sends that name.
+func isFromForeignPage(r *http.Request) bool {
+	if !isLoopbackHost(hostOfURL("//" + r.Host)) {
+		return true
+	}
+	if origin := r.Header.Get("Origin"); origin != "" {
+		return !isLoopbackHost(hostOfURL(origin))
+	}
+	return r.Header.Get("Sec-Fetch-Site") == "cross-site"
+}
+
+func isLoopbackHost(host string) bool { return host == "localhost" || parseAddr(host).IsLoopback() }
+
+func hostOfURL(text string) string {
+	parsed, err := url.Parse(text)
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(parsed.Hostname())
+}
+
+// parseAddr reads an address with or without a port. What it can't read is the zero Addr.
+func parseAddr(text string) netip.Addr {
+	addr, _ := netip.ParseAddr(text)
+	if withPort, err := netip.ParseAddrPort(text); err == nil {
+		addr = withPort.Addr()
+	}
+	return addr.Unmap().WithZone("")
+}

@@ -1,0 +1,114 @@
+package broker
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hiroba/hiroba/internal/bus"
+	"github.com/hiroba/hiroba/internal/bus/filter"
+	"github.com/hiroba/hiroba/internal/bus/wire"
+)
+
+// localBus is the broker as a service in the same process sees it. Such a service is a host.
+type localBus struct{ broker *Broker }
+
+func (l localBus) Subscribe(_ context.Context, topicFilter string, handler bus.Handler) (func(), error) {
+	if err := filter.Check(topicFilter); err != nil {
+		return nil, err
+	}
+	router := l.broker.router
+	s := &subscription{filter: topicFilter, handler: handler}
+	router.subscribe(s)
+	var retained []wire.Publish
+	router.eachRetained(topicFilter, func(publish *wire.Publish) bool {
+		retained = append(retained, *publish)
+		return true
+	})
+	for _, publish := range retained {
+		handler(publish.Topic, publish.Payload)
+	}
+	return func() { router.unsubscribe(s) }, nil
+}
+
+func (l localBus) Watch(player string, changed func(bus.Presence)) func() {
+	return l.broker.router.watch(player, changed)
+}
+
+func (l localBus) Poll() { l.broker.poller.poll() }
+
+func (l localBus) NewWriter() bus.Writer { return l.broker.newWriter() }
+
+func (localBus) Ready() bool { return true }
+
+// writesPerCore is the least number of writes that is worth waking another core for.
+const writesPerCore = 256
+
+// writer routes messages into outboxes at once, and remembers which of them to flush.
+type writer struct {
+	broker  *Broker
+	pending []*outbox
+	matches []*subscription
+	tally   tally
+}
+
+func (b *Broker) newWriter() *writer { return &writer{broker: b} }
+
+func (w *writer) Publish(message bus.Message) {
+	w.route(wire.Publish{Topic: message.Topic, Payload: message.Payload, Retain: message.Retain}, message.Except, false)
+}
+
+// route sends a message to all who subscribe to it and may read it, and reports whether a host was
+// among them. A borrowed topic is a view of a read buffer, which a handler must not be left holding.
+func (w *writer) route(publish wire.Publish, except []string, borrowed bool) (heard bool) {
+	// The list is taken out of the writer, since a handler may publish through it.
+	hosts := w.broker.router.route(&publish, except, w)
+	w.matches = nil
+	for _, s := range hosts {
+		if s.handler == nil {
+			continue
+		}
+		if borrowed {
+			publish.Topic, borrowed = strings.Clone(publish.Topic), false
+		}
+		s.handler(publish.Topic, publish.Payload)
+	}
+	clear(hosts)
+	w.matches = hosts[:0]
+	return len(hosts) > 0
+}
+
+func (w *writer) Flush() {
+	if len(w.pending) < 2*writesPerCore {
+		flushAll(w.pending)
+	} else {
+		flushOnAllCores(w.pending)
+	}
+	clear(w.pending)
+	w.pending = w.pending[:0]
+	w.broker.metrics.add(w.tally)
+	w.tally = tally{}
+}
+
+func flushAll(outboxes []*outbox) {
+	for _, o := range outboxes {
+		o.flush()
+	}
+}
+
+func flushOnAllCores(outboxes []*outbox) {
+	cores := min(runtime.GOMAXPROCS(0), len(outboxes)/writesPerCore)
+	if cores == 1 {
+		flushAll(outboxes)
+		return
+	}
+	share := (len(outboxes) + cores - 1) / cores
+	var helpers sync.WaitGroup
+	for part := range slices.Chunk(outboxes[share:], share) {
+		helpers.Go(func() { flushAll(part) })
+	}
+	flushAll(outboxes[:share])
+	helpers.Wait()
+}

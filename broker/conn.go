@@ -1,0 +1,246 @@
+package broker
+
+import (
+	"errors"
+	"log/slog"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/mochi-mqtt/server/v2/packets"
+
+	"github.com/hiroba/hiroba/broker/auth"
+	"github.com/hiroba/hiroba/internal/bus"
+	"github.com/hiroba/hiroba/internal/bus/wire"
+	"github.com/hiroba/hiroba/schemas"
+)
+
+const (
+	// A player gets one small read at a time, so that no flooder holds up the others.
+	playerReadBytes = 16 << 10
+	hostReadBytes   = 256 << 10
+	loginReadBytes  = 1 << 10
+	// A client that is past a rate is not read for a while. TCP then slows it down, at no cost to us.
+	restPerRefusal = 2 * time.Millisecond
+	maxRest        = time.Second
+	// turnAwayTimeout is the handshake time of a connection that is past a limit.
+	turnAwayTimeout = time.Second
+)
+
+// conn is one client. It has one reader at a time: first the goroutine that serve runs on, and
+// after the login the poller, if that can take it.
+type conn struct {
+	broker    *Broker
+	peer      auth.Peer
+	overLimit *ending
+	out       outbox
+
+	// Set by the login, before the router knows of the connection.
+	identity auth.Identity
+	clientID string
+	player   *player // nil for a host
+
+	// filters is changed by the reader, under the router's lock.
+	filters []*subscription
+
+	ending   atomic.Pointer[ending]
+	deadline deadline
+
+	// The rest belongs to the reader.
+	loggedIn bool
+	done     bool
+	frames   *frameReader // nil without WebSocket
+	packets  wire.Splitter
+	session  session
+	routes   routeCache
+	turn     turn
+}
+
+// turn is the handling of one read.
+type turn struct {
+	writer *writer
+	now    time.Time
+	// overByteRate refuses every message of this read.
+	overByteRate bool
+	rest         time.Duration
+}
+
+// serve runs a connection from its first byte. With frames it speaks WebSocket, of which early
+// holds what came along with the HTTP request.
+func (b *Broker) serve(stream net.Conn, peer auth.Peer, frames *frameReader, early []byte) {
+	c := &conn{broker: b, peer: peer, frames: frames}
+	c.out.framed, c.out.maxBytes = frames != nil, b.limits.MaxBacklogBytes
+	c.out.socket = b.poller.newSocket(c, stream)
+	if !b.door.enter(c) {
+		c.out.close()
+		return
+	}
+	b.metrics.connections.Inc()
+	if c.overLimit != nil {
+		c.deadline.awaitLogin(c, min(turnAwayTimeout, b.limits.HandshakeTimeout))
+	} else {
+		c.deadline.awaitLogin(c, b.limits.HandshakeTimeout)
+	}
+	c.read(stream, early)
+}
+
+// read is the portable reader.
+func (c *conn) read(stream net.Conn, data []byte) {
+	w := c.broker.newWriter()
+	buf := make([]byte, loginReadBytes)
+	for failed := false; ; {
+		rest := c.receive(data, time.Now(), w)
+		w.Flush()
+		if failed || c.finished() {
+			break
+		}
+		time.Sleep(rest)
+		if c.loggedIn && c.out.socket.handOver() {
+			return
+		}
+		if len(data) == len(buf) && len(buf) < c.readBytes() {
+			buf = make([]byte, 2*len(buf))
+		}
+		n, err := stream.Read(buf)
+		data, failed = buf[:n], err != nil
+	}
+	c.release(w)
+	w.Flush()
+}
+
+func (c *conn) isHost() bool { return c.identity.Role == schemas.RoleHost }
+
+func (c *conn) finished() bool { return c.done || c.ending.Load() != nil }
+
+func (c *conn) readBytes() int {
+	if c.isHost() {
+		return hostReadBytes
+	}
+	return playerReadBytes
+}
+
+func (c *conn) maxPacketBytes() int {
+	switch {
+	case !c.loggedIn:
+		return maxConnectBytes
+	case c.isHost():
+		return wire.MaxPacketBytes
+	}
+	return c.broker.limits.MaxPacketBytes
+}
+
+// receive handles what one read returned, and says for how long not to read again. It may
+// overwrite data. The caller flushes w.
+func (c *conn) receive(data []byte, now time.Time, w *writer) (rest time.Duration) {
+	c.turn = turn{writer: w, now: now}
+	w.tally.receivedBytes += len(data)
+	if c.player != nil && !c.broker.spend(c.player, meterBytes, len(data), now) {
+		c.turn.overByteRate = true
+		c.turn.rest = time.Duration(len(data)) * time.Second / time.Duration(c.broker.limits.ByteRate)
+	}
+	var frameErr error
+	if c.frames != nil {
+		data, frameErr = c.frames.unwrap(data, c)
+	}
+	c.handlePackets(data)
+	if errors.Is(frameErr, errCloseFrame) {
+		c.done = true
+	} else if frameErr != nil {
+		c.end(protocolError(frameErr))
+	}
+	c.turn.writer = nil
+	return min(c.turn.rest, maxRest)
+}
+
+func (c *conn) handlePackets(data []byte) {
+	c.packets.Push(data)
+	for !c.finished() {
+		packet, err := c.packets.Next(c.maxPacketBytes())
+		switch {
+		case errors.Is(err, wire.ErrTooLarge):
+			c.refuseOversize(packet)
+		case err != nil:
+			c.end(protocolError(err))
+		case packet == nil:
+			return
+		default:
+			c.handlePacket(packet)
+		}
+	}
+}
+
+func (c *conn) handlePacket(packet []byte) {
+	c.turn.writer.tally.received++
+	c.deadline.heard(c.turn.now)
+	if publish, ok := wire.ParsePublish(packet, c.out.mqtt5); ok && c.loggedIn {
+		c.publish(publish, nil)
+	} else {
+		c.handleWithMochi(packet)
+	}
+}
+
+// pinged answers a WebSocket ping.
+func (c *conn) pinged(payload []byte) {
+	if !c.loggedIn || c.afford(meterMessages) {
+		c.out.queuePong(payload, c.turn.writer)
+		c.checkBacklog()
+	}
+}
+
+// afford charges the player for one packet. A packet that it can't afford earns a rest.
+func (c *conn) afford(m meter) bool {
+	if c.player == nil || c.broker.spend(c.player, m, 1, c.turn.now) {
+		return true
+	}
+	c.turn.rest += restPerRefusal
+	return false
+}
+
+// deliver queues a message for the client. Any goroutine may call it.
+func (c *conn) deliver(publish *wire.Publish, audience *wire.Audience, w *writer) {
+	c.out.queuePublish(publish, audience, w)
+	c.checkBacklog()
+}
+
+func (c *conn) checkBacklog() {
+	if c.out.overflowed.Load() && c.ending.Load() == nil {
+		c.end(pastLimit(packets.ErrQuotaExceeded, "max-backlog-bytes", c.broker.limits.MaxBacklogBytes, "Read faster, and connect again."))
+	}
+}
+
+var quietResync = []byte(`{"op":"resync","quiet":true}`)
+
+// writable is called when a socket that was full has room. Once the client has caught up, the
+// worlds whose snapshots it missed are asked for a keyframe.
+func (c *conn) writable(w *writer) {
+	for _, world := range c.out.resume() {
+		w.Publish(bus.Message{Topic: schemas.InTopic(world, c.identity.Player, schemas.KindCommand), Payload: quietResync})
+	}
+}
+
+// end tells the client why and hangs up, upon which the reader releases the connection. Any
+// goroutine may call it, and the first reason stands.
+func (c *conn) end(why *ending) {
+	if !c.ending.CompareAndSwap(nil, why) {
+		return
+	}
+	c.broker.metrics.endings.WithLabelValues(why.cause).Inc()
+	if why != endShutdown {
+		c.broker.logSparingly(slog.LevelInfo, "ended a connection", "address", c.peer.Addr, "cause", why.cause, "reason", why.sentence)
+	}
+	c.out.hangUp(why)
+}
+
+// release undoes all that the connection has set up. Its reader calls it, once, and then flushes w.
+func (c *conn) release(w *writer) {
+	c.turn = turn{writer: w, now: time.Now()}
+	c.deadline.stop()
+	if c.loggedIn {
+		c.publishWill()
+		c.broker.router.disconnect(c, w)
+		c.broker.mochi.UnsubscribeClient(c.session.client)
+	}
+	c.out.close()
+	c.broker.metrics.connections.Dec()
+	c.broker.door.leave(c)
+}

@@ -1,0 +1,181 @@
+package broker
+
+import (
+	"errors"
+	"os"
+	"runtime"
+	"sync"
+	"syscall"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// Waking up costs more than a read, so a busy poller lets this long go by between batches.
+	batchInterval = 2 * time.Millisecond
+	// The poller is busy when it has at least busySockets, and made busyReads in the last loadWindow.
+	busySockets = 32
+	busyReads   = 64
+	loadWindow  = 64 * time.Millisecond
+
+	eventsPerWait = 256
+)
+
+// poller reads every rawSocket from one goroutine.
+//
+// When quiet, it parks in the runtime on a doorbell: a second epoll set that holds only the first,
+// and rings once each time it is armed. Parking on the first would have each packet wake the
+// runtime even while we batch, and blocking in epoll_wait would hold up other goroutines.
+type poller struct {
+	epoll    int
+	doorbell *os.File
+	stopped  chan struct{}
+
+	// mu is held for a batch, by the poller's goroutine or by a caller of poll.
+	mu      sync.Mutex
+	closed  bool
+	sockets []*rawSocket // by file descriptor
+	count   int
+	writer  *writer
+	events  [eventsPerWait]unix.EpollEvent
+	buf     []byte
+	load    load
+}
+
+// load counts reads in consecutive windows.
+type load struct {
+	since             time.Time
+	current, previous int
+}
+
+func (l *load) add(reads int, now time.Time) {
+	if age := now.Sub(l.since); age > 2*loadWindow {
+		*l = load{since: now}
+	} else if age > loadWindow {
+		*l = load{since: now, previous: l.current}
+	}
+	l.current += reads
+}
+
+func newPoller(w *writer) (*poller, error) {
+	epoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	bell, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	if err != nil {
+		return nil, errors.Join(err, unix.Close(epoll))
+	}
+	err = errors.Join(unix.SetNonblock(bell, true),
+		unix.EpollCtl(bell, unix.EPOLL_CTL_ADD, epoll, &unix.EpollEvent{Events: unix.EPOLLONESHOT}))
+	doorbell := os.NewFile(uintptr(bell), "doorbell")
+	raw, rawErr := doorbell.SyscallConn()
+	if err = errors.Join(err, rawErr); err != nil {
+		return nil, errors.Join(err, doorbell.Close(), unix.Close(epoll))
+	}
+	p := &poller{epoll: epoll, doorbell: doorbell, stopped: make(chan struct{}), writer: w, buf: make([]byte, hostReadBytes)}
+	go p.run(raw)
+	return p, nil
+}
+
+func (p *poller) run(doorbell syscall.RawConn) {
+	defer close(p.stopped)
+	var ring [1]unix.EpollEvent
+	armed := unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLONESHOT}
+	rang := func(bell uintptr) bool {
+		_ = unix.EpollCtl(int(bell), unix.EPOLL_CTL_MOD, p.epoll, &armed) // Changing a registration needs no resources.
+		return len(readyEvents(int(bell), ring[:])) > 0
+	}
+	for {
+		switch more, busy := p.batch(); {
+		case more:
+			runtime.Gosched()
+		case busy:
+			time.Sleep(batchInterval)
+		case doorbell.Read(rang) != nil:
+			return
+		}
+	}
+}
+
+// readyEvents never waits, so the scheduler need not be told of the call.
+func readyEvents(epoll int, events []unix.EpollEvent) []unix.EpollEvent {
+	n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(epoll), uintptr(unsafe.Pointer(&events[0])), uintptr(len(events)), 0, 0, 0)
+	if errno != 0 {
+		return nil
+	}
+	return events[:n]
+}
+
+func (p *poller) poll() { p.batch() }
+
+// batch gives each ready socket a turn. It reports whether one has more to read right now, and
+// whether the poller is busy.
+func (p *poller) batch() (more, busy bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return false, false
+	}
+	now := time.Now()
+	served := 0
+	for {
+		events := readyEvents(p.epoll, p.events[:])
+		for _, event := range events {
+			more = p.serve(p.sockets[event.Fd], event.Events, now) || more
+		}
+		// Epoll takes turns among ready sockets, so after count of them all have had one.
+		if served += len(events); len(events) < eventsPerWait || served >= p.count {
+			break
+		}
+	}
+	p.writer.Flush()
+	p.load.add(served, now)
+	return more, p.count >= busySockets && max(p.load.current, p.load.previous) >= busyReads
+}
+
+func (p *poller) serve(s *rawSocket, events uint32, now time.Time) (more bool) {
+	c := s.conn
+	if events&unix.EPOLLOUT != 0 {
+		c.writable(p.writer)
+	}
+	if events&^unix.EPOLLOUT == 0 {
+		return false
+	}
+	buf := p.buf[:c.readBytes()]
+	n, open := s.read(buf)
+	rest := c.receive(buf[:n], now, p.writer)
+	// A client that has gone is not read to the end of a flood.
+	if !open || c.finished() || rest > 0 && events&unix.EPOLLHUP != 0 {
+		p.sockets[s.fd] = nil
+		p.count--
+		c.release(p.writer)
+		return false
+	}
+	if rest > 0 {
+		s.rest(rest)
+		return false
+	}
+	return n == len(buf)
+}
+
+// add is called with mu held.
+func (p *poller) add(s *rawSocket) {
+	if missing := s.fd + 1 - len(p.sockets); missing > 0 {
+		p.sockets = append(p.sockets, make([]*rawSocket, missing)...)
+	}
+	p.sockets[s.fd] = s
+	p.count++
+}
+
+// close is called when no socket is left.
+func (p *poller) close() {
+	p.mu.Lock()
+	p.closed = true
+	p.mu.Unlock()
+	p.doorbell.Close()
+	<-p.stopped
+	unix.Close(p.epoll)
+}

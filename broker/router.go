@@ -1,0 +1,175 @@
+package broker
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"sync"
+
+	mochi "github.com/mochi-mqtt/server/v2"
+	"github.com/mochi-mqtt/server/v2/packets"
+
+	"github.com/hiroba/hiroba/internal/bus"
+	"github.com/hiroba/hiroba/internal/bus/filter"
+	"github.com/hiroba/hiroba/internal/bus/wire"
+	"github.com/hiroba/hiroba/schemas"
+)
+
+// subscription is one filter of a connection or of a handler in this process.
+type subscription struct {
+	filter  string
+	conn    *conn
+	handler bus.Handler
+}
+
+// router knows who is connected and who reads what.
+//
+// A player's own topics are looked up by the player and only then matched against its filters.
+// So nobody else's filter can reach them, and a thousand subscribers to # cost a snapshot nothing.
+//
+// Locks are taken in the order retainMu, mu, an outbox's. Handlers run under none of them.
+type router struct {
+	access Access
+	limits Limits
+
+	// retainMu keeps a new subscriber from getting a retained message after its successor.
+	retainMu sync.Mutex
+	retained *mochi.TopicsIndex
+
+	mu            sync.RWMutex
+	players       map[string]*player
+	playerFilters filter.Tree[*subscription]
+	hostFilters   filter.Tree[*subscription]
+	watchers      bus.Watchers
+}
+
+func newRouter(access Access, retained *mochi.TopicsIndex, limits Limits) *router {
+	return &router{access: access, limits: limits, retained: retained, players: map[string]*player{}}
+}
+
+// route queues a message for the connections that get it, and returns the subscriptions of hosts
+// that match, in w's list.
+func (r *router) route(publish *wire.Publish, except []string, w *writer) (hosts []*subscription) {
+	if publish.Retain {
+		r.retainMu.Lock()
+		defer r.retainMu.Unlock()
+		r.retained.RetainMessage(packets.Packet{
+			FixedHeader: packets.FixedHeader{Type: packets.Publish, Retain: true},
+			TopicName:   strings.Clone(publish.Topic),
+			Payload:     bytes.Clone(publish.Payload),
+		})
+		publish.Retain = false // The flag tells a subscriber that a message is old.
+	}
+	audience := wire.AudienceOf(publish.Topic)
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	if audience.Public {
+		r.routeToPublic(publish, &audience, except, w)
+	} else if audience.Player != "" && !slices.Contains(except, audience.Player) {
+		r.routeToPlayer(publish, &audience, w)
+	}
+	return r.routeToHosts(publish, w)
+}
+
+func (r *router) routeToPlayer(publish *wire.Publish, audience *wire.Audience, w *writer) {
+	p := r.players[audience.Player]
+	if p == nil {
+		return
+	}
+	for _, c := range p.conns {
+		if c.subscribesTo(publish.Topic) && r.mayRead(c, audience) {
+			c.deliver(publish, audience, w)
+		}
+	}
+}
+
+func (r *router) routeToPublic(publish *wire.Publish, audience *wire.Audience, except []string, w *writer) {
+	w.matches = r.playerFilters.AppendMatches(w.matches[:0], publish.Topic)
+	for _, s := range w.matches {
+		if s.speaksFor(publish.Topic) && r.mayRead(s.conn, audience) && !slices.Contains(except, s.conn.identity.Player) {
+			s.conn.deliver(publish, audience, w)
+		}
+	}
+	clear(w.matches)
+}
+
+func (r *router) routeToHosts(publish *wire.Publish, w *writer) []*subscription {
+	w.matches = r.hostFilters.AppendMatches(w.matches[:0], publish.Topic)
+	for _, s := range w.matches {
+		if s.conn != nil && (len(w.matches) == 1 || s.speaksFor(publish.Topic)) {
+			s.conn.deliver(publish, &wire.Audience{}, w)
+		}
+	}
+	return w.matches
+}
+
+// speaksFor picks one of a connection's filters that match, so that overlapping ones deliver once.
+func (s *subscription) speaksFor(topic string) bool {
+	for _, earlier := range s.conn.filters {
+		if earlier == s {
+			break
+		}
+		if filter.Match(earlier.filter, topic) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *conn) subscribesTo(topic string) bool {
+	return slices.ContainsFunc(c.filters, func(s *subscription) bool { return filter.Match(s.filter, topic) })
+}
+
+// mayRead is the rule for what a client receives. Replies reach even a player who is kept out, to
+// say so; a banned player's own topics stay open for the world to do the same.
+func (r *router) mayRead(c *conn, audience *wire.Audience) bool {
+	switch {
+	case c.isHost():
+		return true
+	case audience.Public:
+		return r.mayEnter(c, audience.World) && !r.access.Banned(schemas.BaseWorld(audience.World), c.identity.Player)
+	case audience.Player != c.identity.Player:
+		return false
+	}
+	return audience.World == "" || audience.Kind == schemas.KindReply || r.mayEnter(c, audience.World)
+}
+
+func (r *router) mayEnter(c *conn, world string) bool {
+	return c.identity.MayEnter(world, r.access.Private(schemas.BaseWorld(world)))
+}
+
+// eachRetained calls yield with the retained messages that match, until it returns false.
+func (r *router) eachRetained(topicFilter string, yield func(*wire.Publish) bool) {
+	r.retainMu.Lock()
+	defer r.retainMu.Unlock()
+	for _, kept := range r.retained.Messages(topicFilter) {
+		if !yield(&wire.Publish{Topic: kept.TopicName, Payload: kept.Payload, Retain: true}) {
+			return
+		}
+	}
+}
+
+func (r *router) subscribe(s *subscription) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.treeOf(s).Add(s.filter, s)
+	if s.conn != nil {
+		s.conn.filters = append(s.conn.filters, s)
+	}
+}
+
+func (r *router) unsubscribe(s *subscription) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.treeOf(s).Remove(s.filter, s)
+	if s.conn != nil {
+		s.conn.filters = slices.DeleteFunc(s.conn.filters, func(other *subscription) bool { return other == s })
+	}
+}
+
+func (r *router) treeOf(s *subscription) *filter.Tree[*subscription] {
+	if s.conn == nil || s.conn.isHost() {
+		return &r.hostFilters
+	}
+	return &r.playerFilters
+}
