@@ -54,6 +54,17 @@ type cell struct {
 	watchers int
 }
 
+// newCell makes room for a usual frame at once. Otherwise thousands of lists would each grow a
+// few times, and some would allocate on every tick for minutes.
+func newCell(index int) *cell {
+	const few = 4
+	room := make([]*Item, 6*few)
+	c := &cell{index: index, news: delta.Writer{Bytes: make([]byte, 0, 16*few)}}
+	c.arrivals, c.departures = room[:0:few], room[few:few:2*few]
+	c.changed, c.members = room[2*few:2*few:4*few], room[4*few:4*few]
+	return c
+}
+
 func newGrid(viewRadius float64) grid {
 	return grid{cellSize: max(viewRadius/cellsPerRadius, smallestCell)}
 }
@@ -87,7 +98,7 @@ func (g *grid) cellAt(l *layer, at square) *cell {
 	if last := len(g.spare) - 1; last >= 0 {
 		c, g.spare = g.spare[last], g.spare[:last]
 	} else {
-		c = &cell{index: len(g.cells)}
+		c = newCell(len(g.cells))
 		g.cells = append(g.cells, c)
 	}
 	c.layer, c.square, l.cells[at] = l, at, c

@@ -35,7 +35,8 @@ func (s *sight) holds(c *cell) bool { return c != nil && (s.everywhere || s.held
 // moveTo puts the eye somewhere, and chooses cells where it has used up its slack.
 func (s *sight) moveTo(eye geom.Vec3, radius float64, g *grid) {
 	radius = max(radius, shortestSight)
-	s.eye, s.gained, s.lost = eye, s.gained[:0], s.lost[:0]
+	const usualChange = 8 // cells
+	s.eye, s.gained, s.lost = eye, slices.Grow(s.gained[:0], usualChange), slices.Grow(s.lost[:0], usualChange)
 	for i, l := range g.layers {
 		if i == len(s.covered) {
 			s.covered = append(s.covered, circle{})

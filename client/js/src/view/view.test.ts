@@ -1,0 +1,81 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { type Entity, type Frame, SnapshotError, View } from "./index.ts";
+
+interface Vector {
+  tick_rate?: number;
+  snapshot: { d?: string };
+  outcome: string;
+  frames: unknown[];
+  self?: unknown;
+}
+
+const file = new URL("../../../../schemas/vectors/feed.json", import.meta.url);
+const vectors = JSON.parse(readFileSync(file, "utf8")) as Vector[];
+
+const byId = <T>(entities: Entity[], describe: (entity: Entity) => T) =>
+  Object.fromEntries(entities.map((entity) => [entity.id, describe(entity)]));
+
+/** Describes a frame as the vectors do, which leave out what is empty. */
+const describeFrame = ({ tick, left, appeared, moved, changed }: Frame) => ({
+  tick,
+  left: left.map(({ id }) => id).sort(),
+  appeared: appeared.map(({ id }) => id),
+  poses: byId([...appeared, ...moved], (e) => ({
+    ...e.local,
+    vel: e.vel,
+    parent: e.parent?.id,
+    teleported: e.teleported || undefined,
+    held: e.held || undefined,
+  })),
+  facts: byId([...appeared, ...changed], (e) => ({
+    owner: e.owner || undefined,
+    owner_epoch: e.ownerEpoch || undefined,
+    holder: e.holder || undefined,
+    sitter: e.sitter || undefined,
+    name: e.name || undefined,
+    props: Object.keys(e.props).length > 0 ? e.props : undefined,
+    anim: e.anim,
+    traits: e.traits,
+  })),
+});
+
+/** JSON has no -0 and no undefined. */
+const asJSON = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
+
+test.each(["base64", "bytes"])("decodes the golden vectors as Go does, from %s", (form) => {
+  let view = new View(1);
+  for (const { tick_rate, snapshot, ...want } of vectors) {
+    if (tick_rate) view = new View(tick_rate);
+    const message = form === "bytes" ? { ...snapshot, d: Buffer.from(snapshot.d ?? "", "base64") } : snapshot;
+    const frames: unknown[] = [];
+    const outcome = view.apply(message, (frame) => frames.push(describeFrame(frame)));
+    expect(asJSON({ outcome, frames, self: view.self })).toEqual(asJSON(want));
+  }
+  expect(new Set(vectors.map(({ outcome }) => outcome))).toEqual(new Set(["applied", "stale", "gap"]));
+});
+
+test("damaged records are applied or refused, and a keyframe puts the view right", () => {
+  const keyframe = vectors[0]!.snapshot;
+  const records = Buffer.from(keyframe.d!, "base64");
+  const intact = new View(20);
+  intact.apply(keyframe);
+
+  let refused = 0;
+  for (let bit = 0; bit < 8 * records.length; bit++) {
+    const view = new View(20);
+    try {
+      view.apply({ ...keyframe, d: records.map((byte, i) => (i === bit >> 3 ? byte ^ (1 << (bit & 7)) : byte)) });
+    } catch (error) {
+      expect(error).toBeInstanceOf(SnapshotError);
+      refused++;
+    }
+    expect(view.apply(keyframe)).toBe("applied");
+    expect(view.entities).toEqual(intact.entities);
+  }
+  expect(refused).toBeGreaterThan(0);
+});
+
+test("the plain feed is told apart", () => {
+  expect(() => new View(20).apply({ epoch: 1, tick: 5, entities: [] })).toThrow('"feed":"delta"');
+});

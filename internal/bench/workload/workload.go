@@ -1,0 +1,116 @@
+// Package workload defines the worlds and the movements that benchmarks use. bench/colyseus
+// plays the same ones against the peer.
+package workload
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/schemas/geom"
+)
+
+// Scenario is how players are laid out.
+type Scenario string
+
+// The scenarios.
+const (
+	Plaza Scenario = "plaza" // one 40 m square where everyone sees everyone
+	City  Scenario = "city"  // one player per 157 m², so about 45 are within the view radius of 50 m
+	Rooms Scenario = "rooms" // plazas of RoomSize players
+)
+
+// RoomSize is the players in each world of Rooms.
+const RoomSize = 16
+
+const (
+	plazaSide         = 40
+	cityAreaPerPlayer = 157
+)
+
+// Side returns the width of one of the scenario's square worlds, in metres.
+func (s Scenario) Side(players int) float64 {
+	if s == City {
+		return math.Round(math.Sqrt(cityAreaPerPlayer * float64(players)))
+	}
+	return plazaSide
+}
+
+// Settings returns those of one of the scenario's worlds. Players spawn all over it.
+func (s Scenario) Settings(players int) schemas.Settings {
+	settings, half := schemas.DefaultSettings(), s.Side(players)/2
+	if s != City {
+		settings.ViewRadius = math.Ceil(plazaSide * math.Sqrt2)
+	}
+	// The margin keeps bots, who turn back at the spawn area's edge, from pressing on the bounds.
+	const margin = 1
+	settings.Bounds = geom.Box{Min: geom.Vec3{-half - margin, 0, -half - margin}, Max: geom.Vec3{half + margin, 50, half + margin}}
+	settings.Spawn = geom.Box{Min: geom.Vec3{-half, 0, -half}, Max: geom.Vec3{half, 0, half}}
+	settings.MaxPlayers = players
+	return settings
+}
+
+// Motion is how players move.
+type Motion string
+
+// The motions.
+const (
+	Walk  Motion = "walk"  // a new heading every 1 to 3 s
+	Steer Motion = "steer" // a new heading every tick, as with a mouse: up to 90° a second, with jitter
+)
+
+// Walker makes one player's inputs. It turns back at the edge of the spawn area.
+type Walker struct {
+	// Pos is where its inputs so far lead, to within rounding.
+	Pos geom.Vec3
+
+	random   rand.PCG
+	motion   Motion
+	settings *schemas.Settings
+	// left is the ticks until it changes its mind; turn is in radians a tick.
+	left      int
+	yaw, turn float64
+	move      [2]float64
+}
+
+// NewWalker returns a walker whose inputs depend only on its arguments.
+func NewWalker(seed uint64, motion Motion, settings *schemas.Settings, pos geom.Vec3) Walker {
+	w := Walker{Pos: pos, random: *rand.NewPCG(seed, seed+1), motion: motion, settings: settings}
+	w.face(w.spread(geom.Turn))
+	return w
+}
+
+// Next returns the input for one tick.
+func (w *Walker) Next() schemas.Input {
+	const jitter = 0.07 // radians
+	rate := float64(w.settings.TickRate)
+	if w.left--; w.left <= 0 {
+		w.left = int(math.Round((2 + w.spread(2)) * rate))
+		if w.turn = w.spread(math.Pi) / rate; w.motion == Walk {
+			w.face(w.spread(geom.Turn))
+		}
+	}
+	if w.motion == Steer {
+		w.face(w.yaw + w.turn + w.spread(jitter))
+	}
+
+	pace := w.settings.Speed / rate
+	for i, axis := range [2]int{0, 2} {
+		if next := w.Pos[axis] + w.move[i]*pace; math.Abs(next) > w.settings.Spawn.Max[axis] && next*w.move[i] > 0 {
+			w.move[i] = -w.move[i]
+			w.yaw = math.Atan2(w.move[0], w.move[1])
+		}
+		w.Pos[axis] += w.move[i] * pace
+	}
+	return schemas.Input{Move: w.move, Yaw: w.yaw, HasYaw: true, Hold: 1}
+}
+
+func (w *Walker) face(yaw float64) {
+	w.yaw = math.Remainder(yaw, geom.Turn)
+	w.move[0], w.move[1] = math.Sincos(yaw)
+}
+
+// spread returns a random number in a range of the given width around zero.
+func (w *Walker) spread(width float64) float64 {
+	return (float64(w.random.Uint64()>>11)/(1<<53) - 0.5) * width
+}
