@@ -1,1 +1,14 @@
-export const PROTOCOL = 1;
+/**
+ * Hiroba's client library, for browsers and Node. It keeps the connection and the clock, predicts
+ * the player's avatar and interpolates everything else. Drawing is left to the game.
+ */
+export { connect } from "./client.ts";
+export type { Client, ClientState, ConnectOptions, JoinOptions, NetworkStats } from "./client.ts";
+export type { Entity } from "./entity.ts";
+export { yawed, yawOf } from "./geom.ts";
+export type { Box, Quat, Transform, Vec3 } from "./geom.ts";
+export { HirobaError } from "./messages.ts";
+export type { Anim, Chat, Commands, Definition, Drive, GameEvent, Hit, Info, Joined, Owned, Path, Props, Settings, Traits, Voice } from "./messages.ts";
+export { AVATAR_HEIGHT, AVATAR_RADIUS } from "./motion/body.ts";
+export type { Controls } from "./motion/body.ts";
+export type { World, WorldEvents, WorldState } from "./world.ts";

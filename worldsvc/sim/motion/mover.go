@@ -37,7 +37,7 @@ func (o obstacles) include(s *solid) bool { return o == everything || !s.node.an
 func (m *mover) near(from, to geom.Vec3) []*solid {
 	const (
 		margin = 0.6 // Wide enough that a step at walking pace gathers once.
-		girth  = AvatarRadius * 1.5
+		girth  = 1.2 // The farthest that a corner of a tilted box's hull juts out sideways.
 	)
 	s := m.scene
 	if len(s.solids.levels) == 0 {

@@ -35,7 +35,7 @@ func (m *mover) stride(stride geom.Vec3) (onSlope bool) {
 		m.advance(geom.Vec3{0, m.scene.stepHeight, 0}, everything)
 		m.glide(stride)
 		normal, standing := m.stepDown(m.pos[1] - start[1] + drop)
-		if gained := m.pos.Sub(below).Dot(stride); standing && gained > slop*slop {
+		if gained := m.pos.Sub(below).Dot(stride); standing && gained > 1e-9 {
 			return normal[1] < 1
 		}
 		m.pos = below

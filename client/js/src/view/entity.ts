@@ -1,4 +1,5 @@
-import type { Anim, Traits, Transform, Vec3 } from "./types.ts";
+import type { Transform, Vec3 } from "../geom.ts";
+import type { Anim, Traits } from "../messages.ts";
 
 /** Everything about an entity except where it is. An empty name means nobody. */
 export interface Facts {

@@ -1,6 +1,6 @@
 import type { Facts } from "./entity.ts";
 import { Order, type Reader } from "./reader.ts";
-import type { Anim, Traits } from "./types.ts";
+import type { Anim, Traits } from "../messages.ts";
 
 export const NO_FACTS: Facts = {
   owner: "",

@@ -1,5 +1,5 @@
 import { Order, type Reader, SnapshotError } from "./reader.ts";
-import type { Quat, Transform, Vec3 } from "./types.ts";
+import type { Quat, Transform, Vec3 } from "../geom.ts";
 
 const PER_METRE = 1000;
 const YAW_BITS = 11;

@@ -1,5 +1,6 @@
 import { orMalformed, SnapshotError } from "./reader.ts";
-import type { Body, Vec3 } from "./types.ts";
+import type { Vec3 } from "../geom.ts";
+import type { Body } from "../motion/body.ts";
 
 /** The player's own exact state, from which its client predicts. */
 export interface Self {

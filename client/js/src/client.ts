@@ -1,0 +1,173 @@
+import { Clock } from "./clock.ts";
+import type { Pong } from "./clock.ts";
+import { Emitter } from "./emitter.ts";
+import { Link } from "./link.ts";
+import type { LinkOptions } from "./link.ts";
+import { HirobaError, PROTOCOL } from "./messages.ts";
+import type { Joined, Reply } from "./messages.ts";
+import { Requests } from "./requests.ts";
+import { World } from "./world.ts";
+
+const CLOCK_TIMEOUT = 10_000;
+
+export type ConnectOptions = LinkOptions;
+
+export interface JoinOptions {
+  /** "any" for a copy of the world that has room, or a name to meet friends under. */
+  instance?: string;
+  /** Watch without an avatar. */
+  spectate?: boolean;
+  /** Snapshots a second. The default is the world's tick rate. */
+  rate?: number;
+  /** The name to show, if the token has none. */
+  name?: string;
+}
+
+export type ClientState = "connected" | "reconnecting" | "closed";
+
+/** Times are in milliseconds. */
+export interface NetworkStats {
+  roundTrip: number;
+  /** The world clock less this machine's wall clock. */
+  clockOffset: number;
+  /** How wrong the world clock could be at worst. */
+  clockUncertainty: number;
+  bytesInPerSecond: number;
+  bytesOutPerSecond: number;
+}
+
+/** Connects to a server and sets the clock. It fails at once if it can't; later it reconnects by itself. */
+export async function connect(options: ConnectOptions): Promise<Client> {
+  const client = new Client(options);
+  await client.open();
+  return client;
+}
+
+/** One player's connection to a server. */
+export class Client extends Emitter<{ state: [state: ClientState, why?: HirobaError] }> {
+  state: ClientState = "reconnecting";
+  readonly #link: Link;
+  readonly #clock = new Clock();
+  readonly #requests: Requests;
+  readonly #worlds = new Map<string, World>();
+  #meter = { at: performance.now(), in: 0, out: 0, inRate: 0, outRate: 0 };
+
+  /** @internal */
+  constructor(options: ConnectOptions) {
+    super();
+    // Any world's, because a copy's first snapshot follows hard on the reply that names the copy.
+    this.#link = new Link(options, (player) => [`time/pong/${player}`, `world/+/out/${player}/+`]);
+    this.#requests = new Requests((topic, message) => {
+      this.#link.publish(topic, message);
+      return this.#link.up;
+    });
+    this.#link.on("message", (topic, message) => this.#route(topic, message));
+    this.#link.on("up", () => this.#linkChanged("connected"));
+    this.#link.on("down", (fatal) => (fatal ? void this.#shut(fatal) : this.#linkChanged("reconnecting")));
+  }
+
+  get player(): string {
+    return this.#link.player;
+  }
+
+  /** Milliseconds added to each round trip, to see how a game feels from far away. */
+  get addedLatency(): number {
+    return this.#link.addedLatency;
+  }
+
+  set addedLatency(milliseconds: number) {
+    this.#link.addedLatency = milliseconds;
+  }
+
+  get stats(): NetworkStats {
+    const [at, { bytes }] = [performance.now(), this.#link];
+    const seconds = (at - this.#meter.at) / 1000;
+    if (seconds >= 1) {
+      this.#meter = { at, ...bytes, inRate: (bytes.in - this.#meter.in) / seconds, outRate: (bytes.out - this.#meter.out) / seconds };
+    }
+    return {
+      roundTrip: this.#clock.roundTrip,
+      clockOffset: this.now() - Date.now(),
+      clockUncertainty: this.#clock.uncertainty,
+      bytesInPerSecond: this.#meter.inRate,
+      bytesOutPerSecond: this.#meter.outRate,
+    };
+  }
+
+  /** The world clock, in milliseconds since the Unix epoch. It never runs backwards. */
+  now(): number {
+    return this.#clock.now();
+  }
+
+  /** Enters a world, and resolves once its first snapshot is in. */
+  async join(id: string, options: JoinOptions = {}): Promise<World> {
+    if (this.state === "closed") throw closed();
+    if (!/^[^/+#]+$/.test(id)) throw new HirobaError({ code: "bad_request", error: `"${id}" is no world's id: it is empty or has /, + or #.` });
+    const message = { ...options, op: "join", feed: "delta", protocol: PROTOCOL };
+    return new Promise((resolve, reject) => {
+      const accept = (joined: Joined) => {
+        const world = this.#enter(joined, { ...message, instance: undefined });
+        const stop = world.on("state", (state, why) => {
+          if (state === "reconnecting") return;
+          stop();
+          if (state === "joined") resolve(world);
+          else reject(why ?? closed());
+        });
+      };
+      this.#requests.ask({ topic: `world/${id}/in/${this.player}/cmd`, message, what: `join ${id}`, accept }).catch(reject);
+    });
+  }
+
+  /** Disconnects. Avatars stay for their worlds' grace periods, unless the player leaves first. */
+  close(): Promise<void> {
+    return this.#shut();
+  }
+
+  /** @internal */
+  async open(): Promise<void> {
+    await this.#link.open();
+    const silent = new HirobaError({ code: "timeout", error: "The server answers no pings: check that its time service runs.", retry: true });
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const timedOut = new Promise<boolean>((resolve) => (timer = setTimeout(resolve, CLOCK_TIMEOUT, true)));
+    const failed = await Promise.race([this.#clock.ready, timedOut]);
+    clearTimeout(timer);
+    if (!failed) return;
+    await this.#shut(silent);
+    throw silent;
+  }
+
+  #enter(joined: Joined, join: object): World {
+    this.#worlds.get(joined.world)?.end();
+    const forget = () => this.#worlds.delete(joined.world);
+    const world = new World({ link: this.#link, clock: this.#clock, requests: this.#requests, join, forget }, joined);
+    this.#worlds.set(world.id, world);
+    return world;
+  }
+
+  #route(topic: string, message: unknown): void {
+    const levels = topic.split("/");
+    const kind = levels.at(-1)!;
+    if (levels[0] === "time") return this.#clock.receive(message as Pong);
+    if (kind === "reply") this.#requests.receive(message as Reply);
+    this.#worlds.get(levels[1]!)?.receive(kind, message);
+  }
+
+  #linkChanged(state: ClientState): void {
+    if (state === "connected") this.#clock.start((ping) => this.#link.publish(`time/ping/${this.player}`, ping));
+    else this.#clock.stop();
+    for (const world of this.#worlds.values()) world.linkChanged();
+    this.emit("state", (this.state = state));
+  }
+
+  async #shut(why?: HirobaError): Promise<void> {
+    if (this.state === "closed") return;
+    this.state = "closed";
+    this.#clock.stop();
+    for (const world of this.#worlds.values()) world.end(why);
+    this.#requests.failAll(why ?? closed());
+    this.emit("state", "closed", why);
+    await this.#link.close();
+  }
+}
+
+const closed = () => new HirobaError({ code: "closed", error: "The client is closed: connect again." });

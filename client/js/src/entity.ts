@@ -1,0 +1,173 @@
+import { at, compose, cube, length, relative, rotate, sub } from "./geom.ts";
+import type { Transform, Vec3 } from "./geom.ts";
+import { Fade } from "./fade.ts";
+import type { Anim, Drive, Props, Traits } from "./messages.ts";
+import { animate } from "./motion/animate.ts";
+import { worldOf } from "./motion/solid.ts";
+import { Track } from "./track.ts";
+import type { Sample } from "./track.ts";
+import type { Entity as Latest } from "./view/index.ts";
+
+/** Something in view: the same object from its `appear` to its `leave`. An empty name means nobody. */
+export interface Entity {
+  readonly id: string;
+  /** The player whose avatar this is. */
+  readonly player: string | undefined;
+  /** An avatar's display name. */
+  readonly name: string;
+  readonly parent: Entity | undefined;
+  readonly owner: string;
+  readonly ownerEpoch: number;
+  readonly holder: string;
+  readonly sitter: string;
+  /** Replaced, never modified, when a property changes. */
+  readonly props: Props;
+  readonly anim: Anim | undefined;
+  /** Undefined for an avatar. */
+  readonly traits: Traits | undefined;
+  /** Whether this is an avatar on a seat. */
+  readonly seated: boolean;
+  /** Where to draw it, in world space, as of the last `world.frame()`. */
+  readonly pose: Transform;
+  /** Its own velocity at that frame, in metres a second: a rider's is relative to its platform. */
+  readonly vel: Vec3;
+  /** Where the newest snapshot puts it, in world space, neither predicted nor interpolated. */
+  readonly serverPose: Transform;
+}
+
+/** The times that one frame is drawn at. */
+export interface Moment {
+  /** The world clock, which platforms follow. */
+  now: number;
+  /** The time that others are shown at; undefined to show the newest snapshot. */
+  past: number | undefined;
+  /** The player's own avatar, if it is predicted. */
+  own?: { entity: Drawn; pose: Transform; vel: Vec3 } | undefined;
+}
+
+/** For how long an entity that this client drives is drawn where it says, and not where the server does. */
+const DRIVEN_FOR = 600;
+
+/** An entity, with what it takes to draw it between snapshots. */
+export class Drawn implements Entity {
+  readonly id: string;
+  readonly player: string | undefined;
+  readonly latest: Latest;
+  parent: Drawn | undefined;
+  pose = at(cube(0));
+  vel = cube(0);
+  readonly #track: Track<Drawn>;
+  readonly #fade = new Fade();
+  #driven?: { sample: Sample<Drawn>; until: number };
+  #drawn?: { moment: Moment; sample: Sample<Drawn>; parentPose: Transform | undefined };
+  /** The curve has changed under what was last drawn. */
+  #redirected = false;
+
+  constructor(latest: Latest, parent: Drawn | undefined, time: number) {
+    this.id = latest.id;
+    this.player = latest.traits ? undefined : latest.id.slice(1);
+    this.latest = latest;
+    this.parent = parent;
+    this.#track = new Track(this.#sample(time, false));
+  }
+
+  get name() { return this.latest.name; }
+  get owner() { return this.latest.owner; }
+  get ownerEpoch() { return this.latest.ownerEpoch; }
+  get holder() { return this.latest.holder; }
+  get sitter() { return this.latest.sitter; }
+  get props() { return this.latest.props; }
+  get anim() { return this.latest.anim; }
+  get traits() { return this.latest.traits; }
+
+  get seated(): boolean {
+    return this.player !== undefined && this.parent?.sitter === this.player;
+  }
+
+  get serverPose(): Transform {
+    return this.#unscaled(worldOf(this.latest, this.#drawn?.moment.now ?? this.#track.last.time));
+  }
+
+  /** Takes in the entity's pose at a tick. `previous` is the time of the frame before. */
+  record(time: number, previous: number, tickLength: number): void {
+    const { last } = this.#track;
+    if (this.latest.held && last.parent === this.parent) return;
+    // Nothing is sent of what rests, so it was still there a frame ago.
+    if (last.time < previous && length(last.vel) === 0) this.#track.add({ ...last, time: previous, teleported: false });
+    const past = this.#drawn?.moment.past ?? -Infinity;
+    if (past > this.#track.last.time && !this.latest.teleported && !this.#driven) this.#redirected = true;
+    const oneTick = time - this.#track.last.time < 1.5 * tickLength;
+    this.#track.add(this.#sample(time, oneTick && this.player !== undefined));
+  }
+
+  /** Shows the entity where its owner, this client, has just said it is. */
+  drive(drive: Drive, now: number): void {
+    const { local, vel } = this.#driven?.sample ?? this.#track.last;
+    const sample = {
+      ...this.#sample(now, false),
+      local: { pos: drive.pos ?? local.pos, rot: drive.rot ?? local.rot, scale: drive.scale ?? local.scale },
+      vel: drive.vel ?? vel,
+    };
+    this.#driven = { sample, until: now + DRIVEN_FOR };
+  }
+
+  /** Works out pose and vel, and its ancestors' first. */
+  draw(moment: Moment): Transform {
+    const drawn = this.#drawn;
+    if (drawn?.moment === moment) return this.pose;
+    const sample = this.#sampleAt(moment);
+    // Set first: for a moment after two entities trade places, each may be drawn as the other's child.
+    const next = (this.#drawn = { moment, sample, parentPose: drawn?.parentPose });
+    if (moment.own?.entity === this) {
+      ({ pose: this.pose, vel: this.vel } = moment.own);
+      return this.pose;
+    }
+    next.parentPose = sample.parent?.draw(moment);
+    const local = animate(sample.local, this.traits, moment.now);
+    const pose = next.parentPose ? this.#unscaled(compose(next.parentPose, local)) : local;
+    // Platforms are drawn in the present and riders in the past, so boarding one is a jump too.
+    if (drawn && moment.past !== undefined && (this.#redirected || drawn.sample.parent !== sample.parent)) {
+      this.#fade.clear();
+      if (!sample.teleported) this.#fade.absorb(sub(this.pose.pos, pose.pos), moment.now);
+    }
+    this.#redirected = false;
+    const pos = this.#fade.apply(pose.pos, moment.now);
+    this.pose = pos === pose.pos ? pose : { ...pose, pos };
+    this.vel = next.parentPose ? rotate(next.parentPose.rot, sample.vel) : sample.vel;
+    return this.pose;
+  }
+
+  /** Where the entity was in the world at a time, with its platform as it was then. */
+  poseAt(time: number): Transform {
+    return this.#inWorld(this.#track.at(time, this.#rebase), time);
+  }
+
+  #sampleAt({ now, past }: Moment): Sample<Drawn> {
+    if (this.#driven && (now > this.#driven.until || this.#driven.sample.parent !== this.parent)) {
+      this.#driven = undefined;
+      this.#redirected = true;
+    }
+    return this.#driven?.sample ?? (past === undefined ? this.#track.last : this.#track.at(past, this.#rebase));
+  }
+
+  #inWorld({ parent, local }: Sample<Drawn>, time: number): Transform {
+    const moved = animate(local, this.traits, time);
+    return parent ? compose(worldOf(parent.latest, time), moved) : moved;
+  }
+
+  readonly #rebase = (sample: Sample<Drawn>, parent: Drawn | undefined): Sample<Drawn> => {
+    const world = this.#inWorld(sample, sample.time);
+    const local = parent ? relative(worldOf(parent.latest, sample.time), world) : world;
+    return { ...sample, parent, local, vel: cube(0) };
+  };
+
+  #sample(time: number, straight: boolean): Sample<Drawn> {
+    const { local, vel, teleported } = this.latest;
+    return { time, parent: this.parent, local, vel, teleported, straight };
+  }
+
+  /** An avatar keeps its size on a scaled platform. */
+  #unscaled(pose: Transform): Transform {
+    return this.player === undefined ? pose : { ...pose, scale: cube(1) };
+  }
+}

@@ -1,0 +1,117 @@
+// Mirrors timesvc/estimator.go, which gives the reasons. schemas/vectors/clock.json holds them equal.
+
+import { clamp } from "./geom.ts";
+
+const MAX_SAMPLES = 256;
+const MAX_SAMPLE_AGE = 5 * 60_000;
+const SETTLED_SAMPLES = 160;
+const USUAL_DRIFT = 100e-6;
+const MAX_DRIFT = 2000e-6;
+const MAX_SLEW = 0.05;
+const FAR_OFF = 1000;
+const FAR_SLEW = 0.5;
+
+/** One exchange, as in NTP: sent and received by the local clock, arrived and answered by the remote. */
+export interface Sample {
+  sent: number;
+  arrived: number;
+  answered: number;
+  received: number;
+}
+
+const upperOf = (sample: Sample) => sample.arrived - sample.sent;
+const lowerOf = (sample: Sample) => sample.answered - sample.received;
+
+/** A corridor that the offset lies in: its middle at a local time, its width and its slope. */
+interface Fit {
+  at: number;
+  middle: number;
+  width: number;
+  drift: number;
+}
+
+/** Follows a remote clock by the quickest sample in each direction. It reads no clock itself. */
+export class Estimator {
+  #samples: Sample[] = [];
+  #fit: Fit = { at: 0, middle: 0, width: 0, drift: 0 };
+  #roundTrip = 0;
+  #shown?: { offset: number; at: number };
+  #latest = 0;
+
+  get count(): number {
+    return this.#samples.length;
+  }
+
+  /** Whether there are enough samples to take new ones at a slower pace. */
+  get settled(): boolean {
+    return this.count >= SETTLED_SAMPLES;
+  }
+
+  /** How wrong `now` could be, if all of the quickest round trip were spent in one direction. */
+  get uncertainty(): number {
+    const slewing = this.#shown ? Math.abs(this.#offset(this.#shown.at) - this.#shown.offset) : 0;
+    return Math.max(0, this.#fit.width / 2) + slewing;
+  }
+
+  add(sample: Sample): void {
+    const trip = upperOf(sample) - lowerOf(sample);
+    if (!(trip >= -1 && trip < MAX_SAMPLE_AGE) || sample.received < sample.sent) return;
+    const kept = this.#contradicts(sample) ? [] : this.#samples.slice(1 - MAX_SAMPLES);
+    this.#samples = [...kept.filter((old) => sample.received - old.received <= MAX_SAMPLE_AGE), sample];
+    this.#refit(sample.received);
+  }
+
+  /** The remote time at a local one. It never runs backwards, and is 0 before the first sample. */
+  now(local: number): number {
+    if (this.count === 0) return 0;
+    const shown = (this.#shown ??= { offset: this.#offset(local), at: local });
+    const elapsed = local - shown.at;
+    if (elapsed > 0) {
+      const gap = this.#offset(local) - shown.offset;
+      if (gap > FAR_OFF) shown.offset += gap;
+      else if (gap < -FAR_OFF) shown.offset += Math.max(gap, -FAR_SLEW * elapsed);
+      else shown.offset += clamp(gap, -MAX_SLEW * elapsed, MAX_SLEW * elapsed);
+      shown.at = local;
+    }
+    this.#latest = Math.max(this.#latest, shown.at + shown.offset);
+    return this.#latest;
+  }
+
+  #offset(local: number): number {
+    return this.#fit.middle + this.#fit.drift * (local - this.#fit.at);
+  }
+
+  /** Whether a sample shows that a clock was stepped or paused. */
+  #contradicts(sample: Sample): boolean {
+    const { width } = this.#fit;
+    const middle = this.#offset(sample.received);
+    const gain = Math.max(middle + width / 2 - upperOf(sample), lowerOf(sample) - (middle - width / 2));
+    const jitter = Math.max(0, this.#roundTrip - width);
+    return gain > width + 1 || (this.count >= 16 && gain > Math.max(1, jitter * Math.max(0.25, 12 / this.count)));
+  }
+
+  /** Finds the drift that leaves the widest corridor, where an unusual one has to earn its place. */
+  #refit(now: number): void {
+    const n = this.count;
+    this.#roundTrip = this.#samples.reduce((mean, sample) => mean + (upperOf(sample) - lowerOf(sample)) / n, 0);
+    const noise = Math.max(this.#roundTrip - this.#corridor(now, this.#fit.drift).width, this.#roundTrip / n, 0.01) / n;
+    const merit = (drift: number) => this.#corridor(now, drift).width - (noise * drift * drift) / (2 * USUAL_DRIFT * USUAL_DRIFT);
+    let [low, high] = [-MAX_DRIFT, MAX_DRIFT];
+    for (let halvings = 0; halvings < 16; halvings++) {
+      const middle = (low + high) / 2;
+      if (merit(middle - 1e-7) < merit(middle + 1e-7)) low = middle;
+      else high = middle;
+    }
+    this.#fit = this.#corridor(now, (low + high) / 2);
+  }
+
+  #corridor(at: number, drift: number): Fit {
+    const base = upperOf(this.#samples[0]!);
+    let [lower, upper] = [-Infinity, Infinity];
+    for (const sample of this.#samples) {
+      lower = Math.max(lower, lowerOf(sample) - base + drift * (at - sample.received));
+      upper = Math.min(upper, upperOf(sample) - base + drift * (at - sample.sent));
+    }
+    return { at, middle: base + (lower + upper) / 2, width: upper - lower, drift };
+  }
+}

@@ -1,0 +1,209 @@
+// What goes over the wire, under its wire names. docs/protocol.md is the reference.
+
+import type { Box, Quat, Vec3 } from "./geom.ts";
+
+/** The version of the delta feed and the movement function that this library speaks. */
+export const PROTOCOL = 1;
+
+export type Props = Readonly<Record<string, unknown>>;
+
+/** A world's own laws. */
+export interface Settings {
+  title?: string;
+  tick_rate: number;
+  movement: "server" | "client";
+  speed: number;
+  gravity: number;
+  jump_height: number;
+  step_height: number;
+  view_radius: number;
+  earshot: number;
+  max_players: number;
+  bounds: Box;
+  spawn: Box;
+  model?: string;
+}
+
+export interface Path {
+  points: readonly Vec3[];
+  seconds: number;
+  mode?: "pingpong" | "loop" | "once";
+  wait?: number;
+  ease?: "linear" | "smooth";
+}
+
+/** What an entity is, as opposed to where it is and whose. */
+export interface Traits {
+  box?: Vec3;
+  trigger?: Vec3;
+  path?: Path;
+  spin?: number;
+  start?: number;
+  model?: string;
+  grab?: boolean;
+  seat?: boolean;
+  reach?: number;
+  contact?: boolean;
+  radius?: number;
+  transfer?: "free" | "consent" | "locked";
+  on_leave?: "master" | "server" | "keep" | "despawn";
+  independent?: boolean;
+}
+
+/** A clip that began at a world time, so that a late joiner can seek into it. */
+export interface Anim {
+  clip: string;
+  start?: number;
+  speed?: number;
+}
+
+/** An entity as a world file defines it. Without an id, the world picks one. */
+export interface Definition extends Traits {
+  id?: string;
+  parent?: string;
+  pos?: Vec3;
+  rot?: Quat;
+  scale?: Vec3;
+  props?: Props;
+  anim?: Anim;
+}
+
+/** The answer to a join. */
+export interface Joined extends Settings {
+  world: string;
+  avatar?: string;
+  epoch: number;
+  rate: number;
+  /** The time of tick 0. */
+  origin: number;
+  master?: string;
+  /** The players that this one has blocked. */
+  blocked?: string[];
+}
+
+export interface Info extends Settings {
+  world: string;
+  epoch: number;
+  players: number;
+  master?: string;
+}
+
+export interface Owned {
+  entity: string;
+  owner?: string;
+  owner_epoch: number;
+}
+
+export interface Chat {
+  from: string;
+  name?: string;
+  text: string;
+  time: number;
+  /** Set on a whisper. */
+  to?: string;
+  nearby?: boolean;
+}
+
+/** A game's event, or one of the world's own: those have no sender, and names that start "hiroba.". */
+export interface GameEvent {
+  name: string;
+  from?: string;
+  data?: unknown;
+  time: number;
+}
+
+/** One Opus frame. */
+export interface Voice {
+  from: string;
+  seq: number;
+  time?: number;
+  frame: Uint8Array;
+}
+
+/** An owner's word on where an entity is, local to its parent. */
+export interface Drive {
+  entity: string;
+  pos?: Vec3;
+  rot?: Quat;
+  scale?: Vec3;
+  vel?: Vec3;
+  /** Tells viewers to snap instead of interpolating. */
+  teleport?: boolean;
+}
+
+export interface Hit {
+  entity: string;
+  pos: Vec3;
+  distance: number;
+}
+
+type Nothing = Record<never, never>;
+type Target = { entity: string; owner_epoch?: number };
+type Sanction = { player: string; seconds?: number; reason?: string };
+
+/** Each built-in command's fields and result. A game adds its own by declaration merging. */
+export interface Commands {
+  history: [Nothing, { messages: Chat[] }];
+  spawn: [{ entity: Definition }, Owned];
+  despawn: [Target, Nothing];
+  take: [Target, Owned];
+  release: [Target, Owned];
+  grab: [Target, Owned];
+  drop: [Target, Owned];
+  sit: [Target, Owned];
+  stand: [Nothing, Nothing];
+  give: [Target & { to: string }, Owned];
+  /** A null removes a property, the parent or the animation. */
+  set: [Target & { props?: Props; parent?: string | null; anim?: Anim | null }, Nothing];
+  emit: [{ name: string; data?: unknown; to?: string }, Nothing];
+  block: [{ player: string }, Nothing];
+  unblock: [{ player: string }, Nothing];
+  teleport: [{ entity?: string; player?: string; pos?: Vec3 }, Nothing];
+  reset: [{ entity?: string }, Nothing];
+  kick: [Sanction, Nothing];
+  mute: [Sanction, Nothing];
+  unmute: [{ player: string }, Nothing];
+  ban: [Sanction, Nothing];
+  unban: [{ player: string }, Nothing];
+  query: [{ pos: Vec3; radius: number; direction?: Vec3; time?: number; ignore?: string }, { hits: Hit[] }];
+}
+
+export type FieldsOf<Op extends string> = Op extends keyof Commands ? Commands[Op][0] : Props;
+export type ResultOf<Op extends string> = Op extends keyof Commands ? Commands[Op][1] : Props;
+
+/** What every answer on a reply topic has. A command's own results stand beside it. */
+export interface Reply {
+  id?: unknown;
+  ok: boolean;
+  code?: string;
+  error?: string;
+  limit?: string;
+  retry?: boolean;
+  /** The kind of message that was refused, when it was not a command. */
+  about?: string;
+  /** Where a corrected avatar is. */
+  pos?: Vec3;
+}
+
+/**
+ * A refusal by the server, with its code, or a failure of the library's own: `timeout`,
+ * `unreachable`, `unauthorized`, `closed` or `kicked`.
+ */
+export class HirobaError extends Error {
+  override readonly name = "HirobaError";
+  readonly code: string;
+  /** The same request may succeed later. */
+  readonly retry: boolean;
+  /** The stated limit that was passed. */
+  readonly limit: string | undefined;
+  /** The kind of message that was refused, when it was not a command. */
+  readonly about: string | undefined;
+
+  constructor(refusal: Omit<Reply, "ok">, options?: ErrorOptions) {
+    super(refusal.error, options);
+    this.code = refusal.code ?? "refused";
+    this.retry = refusal.retry ?? false;
+    this.limit = refusal.limit;
+    this.about = refusal.about;
+  }
+}

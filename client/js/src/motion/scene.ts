@@ -1,0 +1,94 @@
+import { overlaps } from "../geom.ts";
+import type { Box, Vec3 } from "../geom.ts";
+import type { Settings } from "../messages.ts";
+import { headingOf, metresOf, toWorld, unitsOf, yawRadians } from "./body.ts";
+import type { Body } from "./body.ts";
+import { inherits, Solid, worldOf } from "./solid.ts";
+import type { Node } from "./solid.ts";
+
+export type Laws = Pick<Settings, "tick_rate" | "gravity" | "jump_height" | "step_height" | "bounds"> & { origin: number };
+
+/** The solids that a client knows of, and the laws that bodies move by. */
+export class Scene {
+  readonly laws: Laws;
+  readonly bounds: Box;
+  readonly jumpSpeed: number;
+  /** Every node that has a box, solid or not. */
+  readonly #boxes = new Map<string, Node>();
+  readonly #solids = new Map<string, Solid>();
+  /** The boxes that hang on a node, and so change with it. */
+  readonly #dependents = new Map<Node, Set<Node>>();
+
+  constructor(laws: Laws) {
+    this.laws = laws;
+    this.bounds = { min: metresOf(unitsOf(laws.bounds.min)), max: metresOf(unitsOf(laws.bounds.max)) };
+    this.jumpSpeed = Math.sqrt(2 * laws.gravity * laws.jump_height);
+  }
+
+  /** When a tick begins. */
+  timeOf(tick: number): number {
+    return this.laws.origin + (tick * 1000) / this.laws.tick_rate;
+  }
+
+  /** The last tick that has begun by a time. */
+  tickAt(time: number): number {
+    return Math.floor(((time - this.laws.origin) * this.laws.tick_rate) / 1000);
+  }
+
+  /** Takes note of a node that is new, or whose pose, parent or traits have changed. */
+  update(node: Node): void {
+    if (node.traits?.box || this.#boxes.has(node.id)) this.#refresh(node);
+    const dependents = this.#dependents.get(node);
+    if (!dependents) return;
+    this.#dependents.delete(node); // Those that still hang on it sign up again.
+    for (const dependent of dependents) {
+      if (this.#boxes.get(dependent.id) === dependent) this.#refresh(dependent);
+    }
+  }
+
+  remove(node: Node): void {
+    this.#boxes.delete(node.id);
+    this.#solids.delete(node.id);
+    this.#dependents.delete(node);
+    for (let above = node.parent; above; above = above.parent) this.#dependents.get(above)?.delete(node);
+  }
+
+  #refresh(node: Node): void {
+    this.#boxes.set(node.id, node);
+    for (let above = node.parent; above; above = above.parent) {
+      this.#dependents.set(above, (this.#dependents.get(above) ?? new Set()).add(node));
+    }
+    const worn = inherits(node, ({ id }) => id.startsWith("@"));
+    if (node.traits?.box && !worn) this.#solids.set(node.id, new Solid(node, node.traits.box));
+    else this.#solids.delete(node.id);
+  }
+
+  solid(id: string): Solid | undefined {
+    return this.#solids.get(id);
+  }
+
+  /**
+   * The solids whose envelopes touch a region, in the server's order. A client moves one body
+   * among what it can see, so it needs no grid.
+   */
+  gather(region: Box): Solid[] {
+    const found: Solid[] = [];
+    for (const solid of this.#solids.values()) if (overlaps(solid.envelope, region)) found.push(solid);
+    return found.sort((a, b) => compareAsUtf8(a.node.id, b.node.id));
+  }
+
+  /** A body's position and yaw in the world at any time, between ticks too. */
+  locate(body: Body, time: number): { pos: Vec3; yaw: number } {
+    const ground = this.#boxes.get(body.ground);
+    if (!ground) return { pos: metresOf(body.pos), yaw: yawRadians(body.yaw) };
+    const frame = worldOf(ground, time);
+    return { pos: toWorld(frame, metresOf(body.pos)), yaw: yawRadians(body.yaw + headingOf(frame)) };
+  }
+}
+
+/** JavaScript orders strings by UTF-16 units, which puts emoji before some other scripts. */
+function compareAsUtf8(a: string, b: string): number {
+  let i = 0;
+  while (i < a.length && a[i] === b[i]) i++;
+  return (a.codePointAt(i) ?? -1) - (b.codePointAt(i) ?? -1);
+}

@@ -1,0 +1,84 @@
+import { abs, add, at, AXES, compose, cube, grown, including, length, mul, rotate, span, times } from "../geom.ts";
+import type { Box, Transform, Vec3 } from "../geom.ts";
+import { animate, isAnimated } from "./animate.ts";
+import type { Frame } from "./body.ts";
+import { axesOf, Hull } from "./hull.ts";
+import type { Traits } from "../messages.ts";
+
+/** What movement needs to know of an entity. */
+export interface Node {
+  readonly id: string;
+  readonly parent?: Node | undefined;
+  /** In the parent's frame, before path and spin. */
+  readonly local: Transform;
+  readonly traits?: Traits | undefined;
+}
+
+/** A node's transform in the world at a time. */
+export function worldOf(node: Node, time: number): Transform {
+  const local = animate(node.local, node.traits, time);
+  return node.parent ? compose(worldOf(node.parent, time), local) : local;
+}
+
+/** Whether something holds for a node or any of its ancestors. */
+export function inherits(node: Node | undefined, holds: (node: Node) => boolean): boolean {
+  return node !== undefined && (holds(node) || inherits(node.parent, holds));
+}
+
+function changesHands({ traits }: Node): boolean {
+  return Boolean(traits && (traits.grab || traits.seat || traits.contact || traits.transfer === "free" || traits.transfer === "consent"));
+}
+
+/** A node that bodies collide with. It is made anew when the node or an ancestor changes. */
+export class Solid {
+  readonly node: Node;
+  readonly animated: boolean;
+  /** Whether a body that stands on it rides it. */
+  readonly carries: boolean;
+  /** Holds the box wherever path and spin take it. */
+  readonly envelope: Box;
+  readonly #size: Vec3;
+  #placed?: { time: number; frame: Frame; hull: Hull };
+
+  constructor(node: Node, size: Vec3) {
+    this.node = node;
+    this.#size = size;
+    this.animated = inherits(node, ({ traits }) => isAnimated(traits));
+    this.carries = this.animated || inherits(node, changesHands);
+    this.envelope = envelopeOf(node, size);
+  }
+
+  at(time: number): { frame: Frame; hull: Hull } {
+    if (!this.#placed || (this.animated && this.#placed.time !== time)) {
+      const world = worldOf(this.node, time);
+      this.#placed = { time, frame: world, hull: new Hull(world.pos, world.rot, halfSize(world, this.#size)) };
+    }
+    return this.#placed;
+  }
+}
+
+const halfSize = (world: Transform, size: Vec3): Vec3 => times(abs(mul(size, world.scale)), 0.5);
+
+function envelopeOf(node: Node, size: Vec3): Box {
+  const { origins, world, turns } = rangeOf(node);
+  const half = halfSize(world, size);
+  if (turns) return grown(origins, cube(length(half)));
+  const axes = axesOf(world.rot);
+  return grown(origins, AXES.reduce((reach, axis) => add(reach, times(abs(axes[axis]), half[axis])), cube(0)));
+}
+
+/** A region that holds a node's origin at all times, its scale and, unless it turns, its rotation. */
+function rangeOf(node: Node | undefined): { origins: Box; world: Transform; turns: boolean } {
+  if (!node) return { origins: span(cube(0), cube(0)), world: at(cube(0)), turns: false };
+  const { origins, world, turns } = rangeOf(node.parent);
+  const points = node.traits?.path?.points.length ? node.traits.path.points : [node.local.pos];
+  const ends = points
+    .map((point) => rotate(world.rot, mul(point, world.scale)))
+    .flatMap((offset) => (turns ? [cube(-length(offset)), cube(length(offset))] : [offset]));
+  const offsets = ends.reduce(including, span(ends[0]!, ends[0]!));
+  return {
+    origins: { min: add(origins.min, offsets.min), max: add(origins.max, offsets.max) },
+    world: compose(world, node.local),
+    turns: turns || Boolean(node.traits?.spin),
+  };
+}

@@ -1,0 +1,118 @@
+import { AXES, cube, distance, equal, grown, nearestIn, round, span, sub, times, withAxis } from "../geom.ts";
+import type { Vec3 } from "../geom.ts";
+import { FULL_MOVE, headingOf, metresOf, toLocal, toUnits, toWorld, UNITS_PER_METRE, unitsOf, wrapYaw, yawUnits } from "./body.ts";
+import type { Body, Intent } from "./body.ts";
+import { SLOP, WALKABLE } from "./hull.ts";
+import { Mover } from "./mover.ts";
+import { escape, giveWay } from "./push.ts";
+import type { Scene } from "./scene.ts";
+import type { Solid } from "./solid.ts";
+import { stepDown, travel } from "./walk.ts";
+
+const FOOTING = 0.02;
+const PREFERENCE = 0.01;
+
+/** Plays one input: a tick of movement at a speed in metres a second, among the platforms at a tick. */
+export function step(scene: Scene, body: Body, intent: Intent, speed: number, tick: number): Body {
+  const m = moverOf(scene, body, tick);
+  giveWay(m, body, tick);
+  const start = m.pos;
+  const rate = scene.laws.tick_rate;
+  const pace = speed / rate / FULL_MOVE;
+  const snapped = (move: number) => round(move * pace * UNITS_PER_METRE) / UNITS_PER_METRE;
+  if (intent.jump && !m.airborne && scene.jumpSpeed > 0) [m.airborne, m.rise] = [true, scene.jumpSpeed];
+  const onSlope = travel(m, [snapped(intent.move[0]), 0, snapped(intent.move[1])]);
+  chooseGround(m);
+
+  const next = { ...bodyOf(m, body), vel: unitsOf(times(sub(m.pos, start), rate)) };
+  if (m.airborne || !onSlope) next.vel = withAxis(next.vel, 1, toUnits(m.rise));
+  if (intent.yaw !== undefined) next.yaw = wrapYaw(intent.yaw - heading(m));
+  return next;
+}
+
+/** Lets the world act on a body for which no time passes. */
+export function settle(scene: Scene, body: Body, tick: number): Body {
+  const m = moverOf(scene, body, tick);
+  const start = m.pos;
+  giveWay(m, body, tick);
+  if (equal(m.pos, start)) return body;
+  chooseGround(m);
+  return bodyOf(m, body);
+}
+
+/** Settles a body at each tick between two steps that are not consecutive, up to a second's worth. */
+export function catchUp(scene: Scene, body: Body, lastStep: number, nextStep: number): Body {
+  for (let tick = Math.max(lastStep + 1, nextStep - scene.laws.tick_rate); tick < nextStep; tick++) {
+    body = settle(scene, body, tick);
+  }
+  return body;
+}
+
+/** A body at rest as near to a place in the world as it may be. */
+export function place(scene: Scene, pos: Vec3, yaw: number, tick: number): Body {
+  const m = new Mover(scene, scene.timeOf(tick), nearestIn(scene.bounds, pos));
+  escape(m);
+  m.airborne = !stepDown(m, FOOTING);
+  chooseGround(m);
+  return bodyOf(m, { pos: cube(0), vel: cube(0), yaw: yawUnits(yaw), airborne: false, ground: "" });
+}
+
+function moverOf(scene: Scene, body: Body, tick: number): Mover {
+  const time = scene.timeOf(tick);
+  const m = new Mover(scene, time, scene.locate(body, time).pos);
+  m.ground = scene.solid(body.ground);
+  m.airborne = body.airborne;
+  if (body.airborne) m.rise = body.vel[1] / UNITS_PER_METRE;
+  return m;
+}
+
+/** In the air, a body is carried by what it jumped from for as long as it is above it. */
+function chooseGround(m: Mover): void {
+  if (!m.airborne) {
+    m.ground = support(m);
+  } else if (m.ground) {
+    const { hull } = m.ground.at(m.time);
+    if (!hull.sweep(m.pos, [0, Math.min(0, hull.centre[1] - m.pos[1]), 0])) m.ground = undefined;
+  }
+}
+
+/** The carrier that the body stands on. With a foot on each of two things, the one under its middle. */
+function support(m: Mover): Solid | undefined {
+  const probe: Vec3 = [0, -4 * SLOP, 0];
+  let nearest = m.pos[1] + probe[1] <= m.scene.bounds.min[1] ? 0 : Infinity;
+  let best: Solid | undefined;
+  for (const solid of m.near(m.pos, m.pos)) {
+    const { frame, hull } = solid.at(m.time);
+    const hit = hull.sweep(m.pos, probe);
+    if (!hit || hit.normal[1] < WALKABLE) continue;
+    const local = toLocal(frame, m.pos);
+    let away = distance(nearestIn(grown(span(cube(0), cube(0)), hull.half), local), local);
+    if (solid.carries) away -= PREFERENCE;
+    if (solid === m.ground) away -= PREFERENCE;
+    if (away < nearest) [best, nearest] = [solid, away];
+  }
+  return best?.carries ? best : undefined;
+}
+
+const heading = (m: Mover): number => (m.ground ? headingOf(m.ground.at(m.time).frame) : 0);
+
+function bodyOf(m: Mover, was: Body): Body {
+  const ground = m.ground?.node.id ?? "";
+  const yaw = ground === was.ground ? was.yaw : wrapYaw(yawUnits(m.scene.locate(was, m.time).yaw) - heading(m));
+  return { pos: roundedPos(m), vel: was.vel, yaw, airborne: m.airborne, ground };
+}
+
+/** Where the nearest whole units would sink into a surface, this takes a neighbour. */
+function roundedPos(m: Mover): Vec3 {
+  const frame = m.ground?.at(m.time).frame;
+  const local = frame ? toLocal(frame, m.pos) : m.pos;
+  const nearest = unitsOf(local);
+  if (!frame && m.near(m.pos, m.pos).length === 0) return nearest;
+  const rounded = metresOf(nearest);
+  for (let corner = 0; corner < 8; corner++) {
+    const units: [number, number, number] = [...nearest];
+    for (const axis of AXES) if ((corner >> axis) & 1) units[axis] += local[axis] < rounded[axis] ? -1 : 1;
+    if (m.free(frame ? toWorld(frame, metresOf(units)) : metresOf(units))) return units;
+  }
+  return nearest;
+}

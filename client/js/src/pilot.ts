@@ -1,0 +1,168 @@
+import { yawed, yawOf } from "./geom.ts";
+import type { Transform, Vec3 } from "./geom.ts";
+import type { Drive, Joined } from "./messages.ts";
+import { metresOf } from "./motion/body.ts";
+import type { Controls } from "./motion/body.ts";
+import type { Scene } from "./motion/scene.ts";
+import { place } from "./motion/step.ts";
+import { InputPace } from "./pacing.ts";
+import { Predictor } from "./predictor.ts";
+import type { Input } from "./predictor.ts";
+import type { Self } from "./view/index.ts";
+
+/** After a longer pause than this, in milliseconds, the missed ticks are not made up for. */
+const MAX_CATCH_UP = 250;
+/** With this many seconds of inputs unacknowledged the avatar stops, and a second later they count as lost. */
+const MAX_UNACKNOWLEDGED = 2;
+/** Inputs go on for this long after the game's last sign of life. */
+const ATTENTION = 1000;
+
+export type Send = (kind: "input" | "transform", message: object) => void;
+
+/** Turns the game's controls into one input a tick, or one transform where clients move themselves. */
+export class Pilot {
+  corrections = 0;
+  readonly #scene: Scene;
+  readonly #avatar: string;
+  readonly #send: Send;
+  readonly #sendsInputs: boolean;
+  readonly #pace: InputPace;
+  #predictor?: Predictor;
+  #self?: Self;
+  #controls: Controls = {};
+  #controlsUntil = 0;
+  #jumpPressed = false;
+  #attentiveUntil = 0;
+  /** The game drives the avatar with its own physics. */
+  #handsOff = false;
+  #seq = 0;
+  #tick = 0;
+
+  constructor(scene: Scene, joined: Joined, roundTrip: number, send: Send) {
+    this.#scene = scene;
+    this.#avatar = joined.avatar ?? "";
+    this.#send = send;
+    this.#sendsInputs = joined.movement === "server";
+    this.#pace = new InputPace(1000 / joined.tick_rate, roundTrip);
+  }
+
+  get airborne(): boolean {
+    return this.#predictor?.body.airborne ?? false;
+  }
+
+  lead(now: number): number {
+    return this.#sendsInputs ? this.#pace.lead(now) : 0;
+  }
+
+  steer(controls: Controls, now: number, duration: number): void {
+    this.#controls = { move: controls.move && [...controls.move], yaw: controls.yaw };
+    this.#controlsUntil = now + duration;
+    this.#jumpPressed ||= controls.jump ?? false;
+    this.#handsOff = false;
+    this.attend(now + duration);
+  }
+
+  /** Notes that the game is running. A player whose game is not falls silent, and can't stay master. */
+  attend(now: number): void {
+    this.#attentiveUntil = Math.max(this.#attentiveUntil, now + ATTENTION);
+  }
+
+  /** Plays the ticks that are due, and returns the milliseconds until the next. */
+  advance(now: number): number {
+    const ahead = now + this.lead(now);
+    const due = this.#scene.tickAt(ahead);
+    if (this.#scene.timeOf(this.#tick + 1) < ahead - MAX_CATCH_UP) this.#tick = due - 1;
+    while (this.#tick < due) this.#play(++this.#tick, now);
+    return this.#scene.timeOf(this.#tick + 1) - ahead;
+  }
+
+  /** Where the avatar is predicted to be. Ask before a snapshot changes the scene. */
+  position(now: number): Vec3 | undefined {
+    return this.#predictor?.position(now);
+  }
+
+  /** Takes the server's word on the avatar. `former` is its position before, unless it is to snap. */
+  hear(self: Self, tick: number, now: number, former: Vec3 | undefined): void {
+    const before = this.#self;
+    const predictor = (this.#predictor ??= new Predictor(this.#scene, self.body, self.speed, tick));
+    this.#self = self;
+    predictor.speed = self.speed;
+    const lostGround = predictor.body.ground !== "" && !this.#scene.solid(predictor.body.ground);
+    if (self.seated || before?.seated || (!this.#sendsInputs && (!former || lostGround))) {
+      predictor.reset(self.body);
+      former = undefined;
+    } else if (this.#sendsInputs) {
+      if (predictor.reconcile(self.body, self.ack, tick)) this.corrections++;
+      if (self.ack > (before?.ack ?? 0)) this.#pace.report(now, self.lead, self.queued);
+    }
+    predictor.smoothFrom(former, now);
+  }
+
+  /** Puts the avatar where the server says it still is, after a move that it refused. */
+  correct(pos: Vec3, now: number): void {
+    const former = this.position(now);
+    this.corrections++;
+    this.#put(pos, undefined, now);
+    this.#predictor?.smoothFrom(former, now);
+  }
+
+  /** Leaves the avatar to the game, until it steers again. */
+  handOver({ pos, rot }: Drive, now: number): void {
+    this.#handsOff = true;
+    this.#put(pos, rot && yawOf(rot), now);
+  }
+
+  /** Sends the unacknowledged inputs again, for a host that has just taken the world over. */
+  resend(): void {
+    for (const input of this.#predictor?.pending ?? []) this.#send("input", input);
+  }
+
+  /** Stops until the next snapshot, as when the connection is lost. */
+  suspend(): void {
+    this.#predictor?.reset(this.#predictor.body);
+    this.#self = undefined;
+  }
+
+  /** How to draw the avatar, unless a seat decides that. */
+  draw(now: number): { pose: Transform; vel: Vec3 } | undefined {
+    return this.#self?.seated ? undefined : this.#predictor?.draw(now, this.lead(now));
+  }
+
+  #put(pos: Vec3 | undefined, yaw: number | undefined, now: number): void {
+    if (!this.#predictor) return;
+    const present = this.#scene.locate(this.#predictor.body, now);
+    this.#predictor.reset(place(this.#scene, pos ?? present.pos, yaw ?? present.yaw, this.#scene.tickAt(now)));
+  }
+
+  #play(tick: number, now: number): void {
+    const [predictor, self] = [this.#predictor, this.#self];
+    const jump = this.#jumpPressed;
+    if (!predictor || !self || this.#handsOff || (now > this.#attentiveUntil && !this.airborne)) {
+      this.#jumpPressed = false;
+      return;
+    }
+    if (!this.#hasRoom(predictor, self, tick)) return;
+    this.#jumpPressed = false;
+    const held = now <= this.#controlsUntil ? this.#controls : {};
+    const input: Input = { seq: ++this.#seq, tick, ...held, jump: jump || undefined };
+    if (!self.seated) predictor.play(input, now, this.#sendsInputs);
+    if (this.#sendsInputs) return this.#send("input", input);
+
+    // A sitter has nothing to report, but must not fall silent.
+    if (self.seated) return this.#send("transform", { entities: [] });
+    const time = this.#scene.timeOf(tick);
+    const { pos, yaw } = this.#scene.locate(predictor.body, time);
+    this.#send("transform", { entity: this.#avatar, pos, rot: yawed(yaw), vel: metresOf(predictor.body.vel), time });
+  }
+
+  /** Whether to make an input for a tick, or to let the server catch up. */
+  #hasRoom(predictor: Predictor, self: Self, tick: number): boolean {
+    if (this.#pace.surplus > 0 && tick % 2 === 0) {
+      this.#pace.surplus--;
+      return false;
+    }
+    const waited = (tick - (predictor.pending[0]?.tick ?? tick)) / this.#scene.laws.tick_rate;
+    if (waited > MAX_UNACKNOWLEDGED + 1) predictor.reset(self.body);
+    return waited <= MAX_UNACKNOWLEDGED;
+  }
+}

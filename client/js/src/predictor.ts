@@ -1,0 +1,107 @@
+import { add, cube, length, sub, times, TURN, yawed } from "./geom.ts";
+import type { Transform, Vec3 } from "./geom.ts";
+import { Fade } from "./fade.ts";
+import { intentOf, metresOf, sameBody } from "./motion/body.ts";
+import type { Body, Controls } from "./motion/body.ts";
+import type { Scene } from "./motion/scene.ts";
+import { catchUp, step } from "./motion/step.ts";
+
+/** An input that the server has not acknowledged. */
+export interface Input extends Controls {
+  seq: number;
+  tick: number;
+}
+
+/** Plays the player's inputs at once, and again from the server's state whenever that comes. */
+export class Predictor {
+  /** The avatar after the newest input. */
+  body: Body;
+  /** In metres a second. */
+  speed: number;
+  readonly #scene: Scene;
+  readonly #fade = new Fade();
+  #pending: { input: Input; body: Body }[] = [];
+  /** The tick of the last step that the server has confirmed, and of the last played here. */
+  #confirmedTick: number;
+  #tick: number;
+  /** How far the newest input moved and turned the avatar. It is drawn part of the way there. */
+  #stride = { pos: cube(0), yaw: 0 };
+
+  constructor(scene: Scene, body: Body, speed: number, tick: number) {
+    this.#scene = scene;
+    this.body = body;
+    this.speed = speed;
+    this.#tick = this.#confirmedTick = tick;
+  }
+
+  get pending(): Input[] {
+    return this.#pending.map(({ input }) => input);
+  }
+
+  /** Plays an input, which is kept for replay if it is to be acknowledged. */
+  play(input: Input, now: number, keep: boolean): void {
+    const [before, time] = [this.body, this.#scene.timeOf(input.tick)];
+    this.#step(input);
+    if (keep) this.#pending.push({ input, body: this.body });
+    const [from, to] = [this.#scene.locate(before, time), this.#scene.locate(this.body, time)];
+    const turns = (to.yaw - from.yaw) / TURN;
+    this.#stride = { pos: sub(to.pos, from.pos), yaw: (turns - Math.round(turns)) * TURN };
+    // Platforms are drawn a little behind the tick being played, so boarding one would be a jump.
+    const start = sub(this.position(now), this.#stride.pos);
+    this.#fade.absorb(sub(this.#scene.locate(before, now).pos, start), now);
+  }
+
+  /**
+   * Starts again from the server's body after input `ack`, as of a tick, and replays the rest.
+   * Returns whether the prediction was wrong.
+   */
+  reconcile(server: Body, ack: number, tick: number): boolean {
+    const [predicted, predicting] = [this.body, this.#pending.length > 0];
+    const acked = this.#pending.findLast(({ input }) => input.seq <= ack);
+    this.#pending = this.#pending.filter(({ input }) => input.seq > ack);
+    if (acked) this.#confirmedTick = acked.input.tick;
+    // After a quarter of a second without inputs, the server steps the body itself.
+    else if (tick - this.#confirmedTick > this.#scene.laws.tick_rate / 4) this.#confirmedTick = tick;
+
+    const playedTo = this.#tick;
+    [this.body, this.#tick] = [server, this.#confirmedTick];
+    for (const entry of this.#pending) entry.body = this.#step(entry.input);
+    this.#tick = Math.max(this.#tick, playedTo);
+    return predicting && (!sameBody(predicted, this.body) || (acked !== undefined && !sameBody(acked.body, server)));
+  }
+
+  /** Forgets every input, and takes a body as it is. */
+  reset(body: Body): void {
+    this.body = body;
+    this.#pending = [];
+    this.#stride = { pos: cube(0), yaw: 0 };
+  }
+
+  /** Where the newest input leaves the avatar, with its platform as it is at a time. */
+  position(time: number): Vec3 {
+    return this.#scene.locate(this.body, time).pos;
+  }
+
+  /** Hides the jump from a position that the avatar had before its body was replaced, or shows it. */
+  smoothFrom(former: Vec3 | undefined, now: number): void {
+    if (!former) return this.#fade.clear();
+    const jump = sub(former, this.position(now));
+    if (length(jump) > 0) this.#fade.absorb(jump, now);
+  }
+
+  /** How to draw the avatar, given how far ahead of the clock inputs are made. */
+  draw(now: number, lead: number): { pose: Transform; vel: Vec3 } {
+    const ticks = ((now + lead - this.#scene.timeOf(this.#tick)) * this.#scene.laws.tick_rate) / 1000;
+    const left = Math.min(1, Math.max(0, 1 - ticks));
+    const { pos, yaw } = this.#scene.locate(this.body, now);
+    const drawn = this.#fade.apply(add(pos, times(this.#stride.pos, -left)), now);
+    return { pose: { pos: drawn, rot: yawed(yaw - this.#stride.yaw * left), scale: cube(1) }, vel: metresOf(this.body.vel) };
+  }
+
+  #step(input: Input): Body {
+    const body = catchUp(this.#scene, this.body, this.#tick, input.tick);
+    this.body = step(this.#scene, body, intentOf(input), this.speed, input.tick);
+    this.#tick = input.tick;
+    return this.body;
+  }
+}

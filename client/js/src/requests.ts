@@ -1,0 +1,82 @@
+import { backoff } from "./link.ts";
+import { HirobaError } from "./messages.ts";
+import type { Reply } from "./messages.ts";
+
+/** Well inside the minute for which a world remembers its answer to an id. */
+const TIMEOUT = 20_000;
+const SILENCE = 1500;
+const PASSING = new Set(["unavailable", "rate_limited", "not_joined"]);
+
+export interface Request<Result> {
+  topic: string;
+  message: object;
+  /** Says what was asked, in the error for a timeout. */
+  what: string;
+  /** Sending it twice might do it twice, so it is repeated only when it is known to have been refused. */
+  once?: boolean;
+  /** Runs before the next message is handled, which a promise's continuation may not. */
+  accept?: (result: Result) => void;
+}
+
+interface Pending {
+  settle(reply: Reply): void;
+  fail(error: HirobaError): void;
+}
+
+/** Matches replies to requests, and repeats a request under the same id until it has its answer. */
+export class Requests {
+  readonly #send: (topic: string, message: object) => boolean;
+  readonly #pending = new Map<unknown, Pending>();
+  /** A player's connections all hear each other's replies, so ids must differ between them. */
+  readonly #prefix = Math.random().toString(36).slice(2, 10);
+  #count = 0;
+
+  /** `send` returns false if the connection is down. */
+  constructor(send: (topic: string, message: object) => boolean) {
+    this.#send = send;
+  }
+
+  ask<Result>({ topic, message, what, once, accept }: Request<Result>): Promise<Result> {
+    const id = `${this.#prefix}-${++this.#count}`;
+    return new Promise((resolve, reject) => {
+      let retry: ReturnType<typeof setTimeout> | undefined;
+      let refusals = 0;
+      let reason = new HirobaError({ code: "timeout", error: `No answer to ${what} within ${TIMEOUT / 1000} s.`, retry: true });
+      const send = () => {
+        if (!this.#send(topic, { ...message, id })) retry = setTimeout(send, backoff(0));
+        else if (!once) retry = setTimeout(send, SILENCE);
+      };
+      send(); // First, so that a message that can't be encoded leaves nothing behind.
+      const deadline = setTimeout(() => fail(reason), TIMEOUT);
+      const finish = () => {
+        clearTimeout(retry);
+        clearTimeout(deadline);
+        this.#pending.delete(id);
+      };
+      const fail = (error: HirobaError) => {
+        finish();
+        reject(error);
+      };
+      const settle = (reply: Reply) => {
+        if (reply.ok) {
+          finish();
+          accept?.(reply as Result);
+          return resolve(reply as Result);
+        }
+        reason = new HirobaError(reply);
+        if (!PASSING.has(reason.code)) return fail(reason);
+        clearTimeout(retry);
+        retry = setTimeout(send, Math.min(SILENCE, backoff(refusals++)));
+      };
+      this.#pending.set(id, { settle, fail });
+    });
+  }
+
+  receive(reply: Reply): void {
+    this.#pending.get(reply.id)?.settle(reply);
+  }
+
+  failAll(error: HirobaError): void {
+    for (const pending of this.#pending.values()) pending.fail(error);
+  }
+}

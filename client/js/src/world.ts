@@ -1,0 +1,299 @@
+import type { Clock } from "./clock.ts";
+import { Emitter } from "./emitter.ts";
+import type { Drawn, Entity, Moment } from "./entity.ts";
+import type { Link } from "./link.ts";
+import { HirobaError } from "./messages.ts";
+import type { Chat, Drive, FieldsOf, GameEvent, Info, Joined, Reply, ResultOf, Voice } from "./messages.ts";
+import type { Controls } from "./motion/body.ts";
+import { Pilot } from "./pilot.ts";
+import { Replica } from "./replica.ts";
+import type { Requests } from "./requests.ts";
+
+/** Without a usable snapshot for this long, plus one interval, the client joins again. */
+const FEED_TIMEOUT = 3000;
+const RESYNC_PERIOD = 500;
+/** How long controls hold, in seconds, unless the game says otherwise. */
+const CONTROLS_HOLD = 0.5;
+
+export type WorldState = "joined" | "reconnecting" | "ended";
+
+export interface WorldEvents {
+  /** A new listener hears at once of the entities that are already in view. */
+  appear: [entity: Entity];
+  /** Its parent, owner, properties or another fact has changed. Motion is no change. */
+  change: [entity: Entity];
+  leave: [entity: Entity];
+  chat: [chat: Chat];
+  event: [event: GameEvent];
+  voice: [voice: Voice];
+  info: [info: Info];
+  /** An input, transform or voice frame was refused. */
+  refused: [error: HirobaError];
+  /** `why` is given if the world ended for any reason but `leave` or `close`. */
+  state: [state: WorldState, why?: HirobaError];
+}
+
+/** What a world needs of its client. */
+export interface Session {
+  link: Link;
+  clock: Clock;
+  requests: Requests;
+  /** The join command to come back with. */
+  join: object;
+  forget(): void;
+}
+
+/** A world that the player has joined. It stays joined through lost connections and changes of host. */
+export class World extends Emitter<WorldEvents> {
+  /** The world's id, or that of the copy that the player got, such as `plaza.3`. */
+  readonly id: string;
+  state: WorldState = "reconnecting";
+  /** The answer to the latest join, with the world's settings. */
+  settings: Joined;
+  info: Info | undefined;
+  /** Turn these off to see what they do. */
+  prediction = true;
+  interpolation = true;
+
+  readonly #session: Session;
+  #replica: Replica;
+  #pilot: Pilot;
+  #timer?: ReturnType<typeof setTimeout>;
+  #joining = false;
+  #fedAt: number;
+  #resyncedAt = 0;
+
+  /** @internal */
+  constructor(session: Session, joined: Joined) {
+    super();
+    this.id = joined.world;
+    this.settings = joined;
+    this.#session = session;
+    this.#fedAt = session.clock.now();
+    [this.#replica, this.#pilot] = this.#build();
+    session.link.subscribe(this.#publicTopics());
+    this.#tick();
+  }
+
+  get entities(): ReadonlyMap<string, Entity> {
+    return this.#replica.entities;
+  }
+
+  /** The player's own avatar. A spectator has none. */
+  get avatar(): Entity | undefined {
+    return this.#replica.entities.get(this.settings.avatar ?? "");
+  }
+
+  /** Whether the player's avatar is jumping or falling. */
+  get airborne(): boolean {
+    return this.#pilot.airborne;
+  }
+
+  /** How often prediction was wrong, and how many milliseconds others are drawn behind the clock and inputs are made ahead. */
+  get stats(): { corrections: number; renderDelay: number; inputLead: number } {
+    const now = this.#session.clock.now();
+    return { corrections: this.#pilot.corrections, renderDelay: this.#replica.delay.at(now), inputLead: this.#pilot.lead(now) };
+  }
+
+  override on<Name extends keyof WorldEvents>(name: Name, listener: (...args: WorldEvents[Name]) => void): () => void {
+    if (name === "appear") for (const entity of this.entities.values()) (listener as (entity: Entity) => void)(entity);
+    return super.on(name, listener);
+  }
+
+  /**
+   * Holds the controls until the next call, or for at most the given seconds, so that a game that
+   * stops running stops walking. A jump is played once, at the next tick.
+   */
+  steer(controls: Controls, seconds = CONTROLS_HOLD): void {
+    if (![...(controls.move ?? []), controls.yaw ?? 0].every(Number.isFinite)) {
+      throw new RangeError("A move and a yaw must be finite numbers.");
+    }
+    this.#pilot.steer(controls, this.#session.clock.now(), seconds * 1000);
+  }
+
+  /** Brings every entity's `pose` and `vel` to the present, and returns the world time. Call it once a frame. */
+  frame(): number {
+    const now = this.#session.clock.now();
+    this.#pilot.attend(now);
+    this.#pilot.advance(now);
+    const moment = this.#moment(now);
+    for (const entity of this.#replica.entities.values()) entity.draw(moment);
+    return now;
+  }
+
+  /** Says where entities that the player owns are. They are drawn there at once. */
+  drive(...drives: Drive[]): void {
+    const time = this.#session.clock.now();
+    const entities = drives.map((drive) => {
+      const entity = this.#replica.entities.get(drive.entity);
+      if (entity && entity === this.avatar) this.#pilot.handOver(drive, time);
+      else if (entity?.owner === this.#session.link.player) entity.drive(drive, time);
+      return { ...drive, owner_epoch: entity?.ownerEpoch };
+    });
+    this.#send("transform", { time, entities });
+  }
+
+  /** Runs a command, built in or the game's own. It is retried where that is safe, and a refusal is thrown as a HirobaError. */
+  command<Op extends string>(op: Op, ...[fields]: object extends FieldsOf<Op> ? [FieldsOf<Op>?] : [FieldsOf<Op>]): Promise<ResultOf<Op>> {
+    return this.#ask("cmd", { ...fields, op }, op, op === "emit");
+  }
+
+  /** Says something to everyone, to one player, or to those nearby. */
+  async say(text: string, audience: { to?: string; nearby?: boolean } = {}): Promise<void> {
+    await this.#ask("chat", { text, ...audience }, "a line of chat", false);
+  }
+
+  /** Sends one Opus frame to the players in earshot. */
+  sendVoice(seq: number, frame: Uint8Array): void {
+    this.#send("voice", { seq, frame, time: this.#session.clock.now() });
+  }
+
+  /** Takes the avatar out of the world at once, without the grace period of a lost connection. */
+  async leave(): Promise<void> {
+    if (this.state === "ended") return;
+    const left = this.#ask("cmd", { op: "leave" }, "leave", false);
+    this.end();
+    await left;
+  }
+
+  /** @internal */
+  receive(kind: string, message: unknown): void {
+    if (kind === "snapshot") this.#hearSnapshot(message);
+    else if (kind === "reply") this.#hearReply(message as Reply);
+    else if (kind === "event") this.#hearEvent(message as GameEvent);
+    else if (kind === "chat") this.emit("chat", message as Chat);
+    else if (kind === "voice") this.emit("voice", message as Voice);
+    else if (kind === "info") this.emit("info", (this.info = message as Info));
+  }
+
+  /** @internal */
+  linkChanged(): void {
+    this.#session.link.subscribe(this.#publicTopics());
+    void this.#rejoin();
+  }
+
+  /** @internal */
+  end(why?: HirobaError): void {
+    if (this.state === "ended") return;
+    clearTimeout(this.#timer);
+    this.#pilot.suspend();
+    this.#session.link.unsubscribe(this.#publicTopics());
+    this.#session.forget();
+    this.#setState("ended", why);
+  }
+
+  #build(): [Replica, Pilot] {
+    const { roundTrip } = this.#session.clock;
+    const replica = new Replica(this.settings, roundTrip);
+    return [replica, new Pilot(replica.scene, this.settings, roundTrip, (kind, message) => this.#send(kind, message))];
+  }
+
+  /** Inputs keep their own pace, whatever the frame rate. */
+  #tick(): void {
+    const now = this.#session.clock.now();
+    this.#timer = setTimeout(() => this.#tick(), this.#pilot.advance(now));
+    if (now - this.#fedAt > FEED_TIMEOUT + 1000 / this.settings.rate) void this.#rejoin();
+  }
+
+  #moment(now: number): Moment {
+    const entity = this.#replica.entities.get(this.settings.avatar ?? "");
+    const own = this.prediction ? this.#pilot.draw(now) : undefined;
+    const past = this.interpolation ? now - this.#replica.delay.at(now) : undefined;
+    return { now, past, own: entity && own && { entity, ...own } };
+  }
+
+  #hearSnapshot(snapshot: unknown): void {
+    const now = this.#session.clock.now();
+    const { view } = this.#replica;
+    const [epoch, former] = [view.epoch, this.state === "joined" ? this.#pilot.position(now) : undefined];
+    const { outcome, events, teleported } = this.#replica.apply(snapshot, now);
+    if (outcome === "gap") this.#resync(now);
+    if (outcome === "applied" && !this.#joining) {
+      this.#fedAt = now;
+      if (view.self) this.#pilot.hear(view.self, view.tick, now, teleported ? undefined : former);
+      if (view.epoch !== epoch) this.#pilot.resend();
+    }
+    this.#announce(events, now);
+    if (this.#fedAt === now && !this.#joining) this.#setState("joined");
+  }
+
+  #announce(events: [name: "appear" | "change" | "leave", entity: Drawn][], now: number): void {
+    let moment: Moment | undefined;
+    for (const [name, entity] of events) {
+      if (name === "appear") entity.draw((moment ??= this.#moment(now)));
+      this.emit(name, entity);
+    }
+  }
+
+  #resync(now: number): void {
+    if (now - this.#resyncedAt < RESYNC_PERIOD) return;
+    this.#resyncedAt = now;
+    this.#send("cmd", { op: "resync", quiet: true });
+  }
+
+  #hearReply(reply: Reply): void {
+    if (reply.code === "not_joined") return void this.#rejoin();
+    if (reply.code === "corrected" && reply.pos) this.#pilot.correct(reply.pos, this.#session.clock.now());
+    if (!reply.ok && reply.about && reply.id === undefined) this.emit("refused", new HirobaError(reply));
+  }
+
+  #hearEvent(event: GameEvent): void {
+    if (event.name === "hiroba.settings") this.#adopt(event.data as Joined);
+    this.emit("event", event);
+    if (event.name === "hiroba.kicked") {
+      const { reason } = (event.data ?? {}) as { reason?: string };
+      this.end(new HirobaError({ code: "kicked", error: reason || "A moderator removed you from the world." }));
+    }
+  }
+
+  /** A world whose laws have changed is learnt again from nothing. */
+  #adopt(joined: Joined): void {
+    const laws = (s: Joined) => JSON.stringify([s.origin, s.tick_rate, s.movement, s.gravity, s.jump_height, s.step_height, s.bounds]);
+    const changed = laws(joined) !== laws(this.settings);
+    this.settings = joined;
+    if (!changed) return;
+    const gone = this.#replica.entities;
+    [this.#replica, this.#pilot] = this.#build();
+    for (const entity of gone.values()) this.emit("leave", entity);
+  }
+
+  async #rejoin(): Promise<void> {
+    if (this.#joining || this.state === "ended") return;
+    this.#joining = true;
+    this.#pilot.suspend();
+    this.#setState("reconnecting");
+    const accept = (joined: Joined) => {
+      [this.#joining, this.#fedAt] = [false, this.#session.clock.now()];
+      this.#adopt(joined);
+    };
+    try {
+      await this.#session.requests.ask({ topic: this.#topic("cmd"), message: this.#session.join, what: "join", accept });
+    } catch (error) {
+      [this.#joining, this.#fedAt] = [false, this.#session.clock.now()]; // The feed's timeout tries again.
+      if (!(error as HirobaError).retry) this.end(error as HirobaError);
+    }
+  }
+
+  #setState(state: WorldState, why?: HirobaError): void {
+    if (this.state === state || this.state === "ended") return;
+    this.state = state;
+    this.emit("state", state, why);
+  }
+
+  async #ask<Result>(kind: string, message: object, what: string, once: boolean): Promise<Result> {
+    if (this.state === "ended") throw new HirobaError({ code: "closed", error: `The player is no longer in ${this.id}: join it again.` });
+    return this.#session.requests.ask({ topic: this.#topic(kind), message, what, once });
+  }
+
+  #send(kind: string, message: object): void {
+    if (this.state !== "ended") this.#session.link.publish(this.#topic(kind), message);
+  }
+
+  #topic(kind: string): string {
+    return `world/${this.id}/in/${this.#session.link.player}/${kind}`;
+  }
+
+  #publicTopics(): string[] {
+    return [`world/${this.id}/all/+`];
+  }
+}
