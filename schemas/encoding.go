@@ -4,8 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math"
+	"io"
 	"reflect"
+	"strings"
 
 	"github.com/fxamacker/cbor/v2"
 	"github.com/go-json-experiment/json"
@@ -35,10 +36,6 @@ var (
 		// cbor-x tags its Maps and Uint8Arrays.
 		UnrecognizedTagToAny: cbor.UnrecognizedTagContentToAny,
 	}.DecMode())
-
-	// Python writes 1.0 for a whole number, and cbor-x writes large integers as floats.
-	wholeNumbers = json.WithUnmarshalers(json.JoinUnmarshalers(
-		json.UnmarshalFromFunc(unmarshalWhole[int]), json.UnmarshalFromFunc(unmarshalWhole[int64])))
 )
 
 func must[T any](value T, err error) T {
@@ -69,20 +66,74 @@ func (e Encoding) Marshal(message any) []byte {
 
 // Parse reads a payload in either encoding. Its error is a *Refusal.
 func Parse(payload []byte) (Value, error) {
+	text, err := asJSON(payload)
+	if err == nil {
+		err = inspect(text, MaxNesting)
+	}
 	var value Value
-	var err error
-	if EncodingOf(payload) == CBOR {
-		err = value.UnmarshalCBOR(payload)
-	} else {
-		err = value.UnmarshalJSON(bytes.TrimPrefix(payload, byteOrderMark))
+	if err == nil {
+		err = value.UnmarshalJSON(text)
 	}
 	if err != nil {
-		return "", Refuse(CodeBadRequest, "The payload is not valid CBOR or JSON: %v.", err)
+		return "", explainSyntax(err, EncodingOf(payload))
 	}
 	if value[0] != '{' {
 		return "", Refuse(CodeBadRequest, "The payload must be a map.")
 	}
 	return value, nil
+}
+
+func asJSON(payload []byte) ([]byte, error) {
+	if EncodingOf(payload) == JSON {
+		return bytes.TrimPrefix(payload, byteOrderMark), nil
+	}
+	return cborToJSON(payload)
+}
+
+func cborToJSON(data []byte) ([]byte, error) {
+	var tree any
+	if err := cborDecoder.Unmarshal(data, &tree); err != nil {
+		return nil, err
+	}
+	return json.Marshal(tree)
+}
+
+// inspect refuses JSON that nests too deep, or that Postgres or a client could not hold.
+func inspect(text []byte, maxNesting int) error {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
+	for {
+		token, err := decoder.ReadToken()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if decoder.StackDepth() > maxNesting {
+			return tooDeep(decoder.StackPointer(), maxNesting)
+		}
+		if problem := unstorable(token); problem != "" {
+			return &fault{at: decoder.StackPointer(), problem: problem}
+		}
+	}
+}
+
+func unstorable(token jsontext.Token) (problem string) {
+	switch token.Kind() {
+	case '"':
+		if strings.ContainsRune(token.String(), 0) {
+			return "must not contain the NUL character"
+		}
+	case '0':
+		if _, err := token.Float(); err != nil {
+			return "is too large a number"
+		}
+	}
+	return ""
+}
+
+func tooDeep(at jsontext.Pointer, maxNesting int) *fault {
+	return &fault{at: at, limit: "nesting", problem: fmt.Sprintf("nests maps and lists more than %d deep", maxNesting)}
 }
 
 // Unmarshal parses a payload and decodes it into message. Its error is a *Refusal.
@@ -93,20 +144,3 @@ func Unmarshal(payload []byte, message any) error {
 	}
 	return value.Decode(message)
 }
-
-func unmarshalWhole[T int | int64](decoder *jsontext.Decoder, whole *T) error {
-	var number float64
-	if err := json.UnmarshalDecode(decoder, &number); err != nil {
-		return err
-	}
-	if number != math.Trunc(number) || math.Abs(number) > maxExactWhole {
-		return fmt.Errorf("%v: %w", number, errNotWhole)
-	}
-	*whole = T(number)
-	return nil
-}
-
-// maxExactWhole is the largest whole number that every language's floats hold exactly.
-const maxExactWhole = 1 << 53
-
-var errNotWhole = errors.New("not a whole number within ±2^53")

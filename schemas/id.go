@@ -29,6 +29,17 @@ func CheckID(id string) error {
 	return nil
 }
 
+// MaxNameBytes is the longest display name.
+const MaxNameBytes = 96
+
+// CheckName says why name can't be shown as a player's, or returns nil. No name at all is fine.
+func CheckName(name string) error {
+	if len(name) > MaxNameBytes || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		return fmt.Errorf("a name is at most %d bytes of UTF-8, without control characters", MaxNameBytes)
+	}
+	return nil
+}
+
 // AvatarID names the entity that is a player's body.
 func AvatarID(player string) string { return "@" + player }
 

@@ -6,7 +6,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -21,13 +20,17 @@ const Null Value = "null"
 type Props map[string]Value
 
 // ValueOf converts anything that has a JSON form. It panics on what has none, such as NaN.
+// NUL, which Postgres can't store, becomes U+FFFD, as invalid UTF-8 does.
 func ValueOf(v any) Value {
 	var value Value
-	if err := value.UnmarshalJSON(JSON.Marshal(v)); err != nil {
+	if err := value.UnmarshalJSON([]byte(withoutNUL.Replace(string(JSON.Marshal(v))))); err != nil {
 		panic(err)
 	}
 	return value
 }
+
+// An escaped backslash is matched so that what follows it is not taken for an escape.
+var withoutNUL = strings.NewReplacer(`\\`, `\\`, `\u0000`, "\uFFFD")
 
 // Decode stores the value in target, ignoring unknown fields, then calls target's Validate method
 // if it has one. An absent value leaves target as it is. The error is a *Refusal.
@@ -35,7 +38,7 @@ func (v Value) Decode(target any) error {
 	if v == "" {
 		return nil
 	}
-	err := json.Unmarshal([]byte(v), target, wholeNumbers)
+	err := decode([]byte(v), target, lenient)
 	if validator, ok := target.(interface{ Validate() error }); ok && err == nil {
 		err = validator.Validate()
 	}
@@ -93,11 +96,7 @@ func (v Value) MarshalCBOR() ([]byte, error) {
 
 // UnmarshalCBOR reads CBOR that has a JSON form.
 func (v *Value) UnmarshalCBOR(data []byte) error {
-	var tree any
-	if err := cborDecoder.Unmarshal(data, &tree); err != nil {
-		return err
-	}
-	text, err := json.Marshal(tree)
+	text, err := cborToJSON(data)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,179 @@
+package schemas
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/hiroba/hiroba/schemas/geom"
+)
+
+// Inputs, transforms and voice arrive many times a second. This file says what they mean, with
+// the libraries; stream_fast.go reads their usual forms to the same result without reflection.
+
+// DecodeInput reads a message on an input topic. Its error is a *Refusal.
+func DecodeInput(payload []byte) (Input, error) {
+	input, ok := scanInput(payload)
+	if !ok {
+		var err error
+		if input, err = unmarshalInput(payload); err != nil {
+			return Input{}, err
+		}
+	}
+	if err := input.Validate(); err != nil {
+		return Input{}, AsRefusal(err, CodeBadRequest)
+	}
+	input.Hold = max(input.Hold, 1)
+	// Only the direction of a long move counts, and squaring a huge one would overflow.
+	if longest := max(math.Abs(input.Move[0]), math.Abs(input.Move[1])); longest > MaxCoordinate {
+		input.Move = [2]float64{input.Move[0] / longest, input.Move[1] / longest}
+	}
+	return input, nil
+}
+
+// Validate says what is wrong with the input, if anything.
+func (in *Input) Validate() error {
+	return cmp.Or(
+		checkCount("seq", in.Seq),
+		checkCount("tick", in.Tick),
+		checkFinite("move", in.Move[0]),
+		checkFinite("move", in.Move[1]),
+		between("yaw", in.Yaw, -1e9, 1e9),
+		checkCount("hold", in.Hold),
+	)
+}
+
+type inputMessage struct {
+	Seq  *int64     `json:"seq,omitzero"`
+	Tick *int64     `json:"tick,omitzero"`
+	Move [2]float64 `json:"move,omitzero"`
+	Yaw  *float64   `json:"yaw,omitzero"`
+	Jump bool       `json:"jump,omitzero"`
+	Hold int64      `json:"hold,omitzero"`
+}
+
+func unmarshalInput(payload []byte) (Input, error) {
+	var message inputMessage
+	err := Unmarshal(payload, &message)
+	input := Input{Move: message.Move, Jump: message.Jump, Hold: message.Hold}
+	input.Seq, input.HasSeq = optional(message.Seq)
+	input.Tick, input.HasTick = optional(message.Tick)
+	input.Yaw, input.HasYaw = optional(message.Yaw)
+	return input, err
+}
+
+func optional[T any](field *T) (value T, has bool) {
+	if field == nil {
+		return value, false
+	}
+	return *field, true
+}
+
+// DecodeDrives reads a message on a transform topic, in either of its forms, into the storage of
+// a slice that it returned before, or nil. An id that is unchanged since then costs no allocation.
+// Its error is a *Refusal.
+func DecodeDrives(payload []byte, into []Drive) ([]Drive, error) {
+	drives, ok := scanDrives(payload, into[:0])
+	if !ok {
+		var err error
+		if drives, err = unmarshalDrives(payload, into[:0]); err != nil {
+			return into[:0], err
+		}
+	}
+	for i := range drives {
+		drive := &drives[i]
+		if err := drive.Validate(); err != nil {
+			if len(drives) > 1 {
+				err = withinItem("entities", i, err)
+			}
+			return into[:0], AsRefusal(err, CodeBadRequest)
+		}
+		if drive.HasRot {
+			drive.Rot = drive.Rot.Normalized()
+		}
+	}
+	return drives, nil
+}
+
+// Validate says what is wrong with the drive, if anything.
+func (d *Drive) Validate() error {
+	err := cmp.Or(
+		required("entity", d.Entity),
+		checkEntityID("entity", d.Entity),
+		checkCount("owner_epoch", d.OwnerEpoch),
+		checkPos("pos", d.Pos),
+		checkVel("vel", d.Vel),
+		checkTime("time", d.Time),
+	)
+	if err == nil && d.HasRot {
+		err = checkRot("rot", d.Rot)
+	}
+	if err == nil && d.HasScale {
+		err = checkScale("scale", d.Scale)
+	}
+	return err
+}
+
+type driveMessage struct {
+	Entity     string     `json:"entity,omitzero"`
+	OwnerEpoch *int64     `json:"owner_epoch,omitzero"`
+	Pos        *geom.Vec3 `json:"pos,omitzero"`
+	Rot        *geom.Quat `json:"rot,omitzero"`
+	Scale      *geom.Vec3 `json:"scale,omitzero"`
+	Vel        *geom.Vec3 `json:"vel,omitzero"`
+	Time       float64    `json:"time,omitzero"`
+	Teleport   bool       `json:"teleport,omitzero"`
+}
+
+type transformMessage struct {
+	driveMessage
+	Entities []driveMessage `json:"entities,omitzero"`
+}
+
+func unmarshalDrives(payload []byte, drives []Drive) ([]Drive, error) {
+	var message transformMessage
+	if err := Unmarshal(payload, &message); err != nil {
+		return nil, err
+	}
+	if message.Entities == nil {
+		return append(drives, message.drive(0)), nil
+	}
+	if message.driveMessage != (driveMessage{Time: message.Time}) {
+		return nil, Refuse(CodeBadRequest, `Only "time" may stand beside "entities"; put the other fields in its items.`)
+	}
+	for _, entry := range message.Entities {
+		drives = append(drives, entry.drive(message.Time))
+	}
+	return drives, nil
+}
+
+func (m *driveMessage) drive(sharedTime float64) Drive {
+	drive := Drive{Entity: m.Entity, Time: cmp.Or(m.Time, sharedTime), Teleport: m.Teleport}
+	drive.OwnerEpoch, drive.HasOwnerEpoch = optional(m.OwnerEpoch)
+	drive.Pos, drive.HasPos = optional(m.Pos)
+	drive.Rot, drive.HasRot = optional(m.Rot)
+	drive.Scale, drive.HasScale = optional(m.Scale)
+	drive.Vel, drive.HasVel = optional(m.Vel)
+	return drive
+}
+
+// DecodeVoice reads a message that a player sent on a voice topic, so From is empty. The frame may
+// share the payload's memory. Its error is a *Refusal.
+func DecodeVoice(payload []byte) (Voice, error) {
+	voice, ok := scanVoice(payload)
+	if !ok {
+		return unmarshalVoice(payload)
+	}
+	if err := voice.Validate(); err != nil {
+		return Voice{}, AsRefusal(err, CodeBadRequest)
+	}
+	return voice, nil
+}
+
+func unmarshalVoice(payload []byte) (Voice, error) {
+	var voice Voice
+	if err := Unmarshal(payload, &voice); err != nil {
+		return Voice{}, err
+	}
+	voice.From = ""
+	return voice, nil
+}
