@@ -78,6 +78,8 @@ type Joined struct {
 	// Origin is the time of tick 0.
 	Origin float64 `json:"origin"`
 	Master string  `json:"master,omitzero"`
+	// Blocked are the players whom this one has blocked.
+	Blocked []string `json:"blocked,omitempty"`
 	Settings
 }
 

@@ -50,7 +50,9 @@ func animatedEntity(t *rapid.T) (e store.Entity) {
 	e.Facts.Traits = &schemas.Traits{Start: someTime, Spin: rapid.Float64Range(-3, 3).Draw(t, "spin")}
 	if rapid.Bool().Draw(t, "has path") {
 		// Points on a grid repeat now and then, which makes legs of no length.
-		onGrid := func(v geom.Vec3) geom.Vec3 { return geom.Vec3{float64(int(v[0])), float64(int(v[1])), float64(int(v[2]))} }
+		onGrid := func(v geom.Vec3) geom.Vec3 {
+			return geom.Vec3{float64(int(v[0])), float64(int(v[1])), float64(int(v[2]))}
+		}
 		e.Facts.Path = &schemas.Path{
 			Points:  rapid.SliceOfN(rapid.Map(vec(-20, 20), onGrid), 1, 5).Draw(t, "points"),
 			Seconds: rapid.Float64Range(1, 30).Draw(t, "seconds"),

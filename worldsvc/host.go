@@ -1,0 +1,105 @@
+// Package worldsvc hosts worlds, one goroutine each, and is the API for a game's rules: see Game,
+// Rules and World, and Sandbox for testing them.
+//
+// It turns players' messages into changes, and changes into snapshots, replies and commits. It
+// leaves the laws of a world to package sim, who sees what to feed, Postgres to store, and which
+// process runs which world to placement.
+package worldsvc
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/hiroba/hiroba/internal/bus"
+	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/worldsvc/placement"
+	"github.com/hiroba/hiroba/worldsvc/store"
+)
+
+// Clock tells the service time, in milliseconds since the Unix epoch. It never runs backwards.
+type Clock interface{ Now() float64 }
+
+// Options configure a Host. Bus, Store and Clock are required.
+type Options struct {
+	Bus   bus.Bus
+	Store *store.Store
+	Clock Clock
+	Game  Game
+	// Limits are DefaultLimits if they are zero.
+	Limits Limits
+	// Exclusive says that no other host is on the bus, so this one answers for every world.
+	Exclusive  bool
+	Logger     *slog.Logger
+	Registerer prometheus.Registerer
+}
+
+// Host is the world service.
+type Host struct {
+	options Options
+	metrics *metrics
+	placer  *placement.Placer
+	runners sync.Map // world id to *runner
+}
+
+// NewHost returns a host that does nothing until it is Run.
+func NewHost(options Options) *Host {
+	options.Limits = cmp.Or(options.Limits, DefaultLimits())
+	options.Logger = cmp.Or(options.Logger, slog.Default())
+	h := &Host{options: options, metrics: newMetrics(options.Registerer)}
+	h.placer = placement.New(placement.Options{
+		Bus: options.Bus, Store: options.Store, Exclusive: options.Exclusive, Start: h.start,
+		MaxWorlds: options.Limits.MaxWorlds, MaxCopies: options.Limits.MaxCopies,
+		Logger: options.Logger, Registerer: options.Registerer,
+	})
+	return h
+}
+
+// Run hosts worlds until ctx ends, and then saves them and hands them over.
+func (h *Host) Run(ctx context.Context) error { return h.placer.Run(ctx) }
+
+// Ready reports whether a join would be answered.
+func (h *Host) Ready() bool { return h.placer.Ready() }
+
+// Load loads a world before anyone asks for it, and waits until SQL shows its entities.
+func (h *Host) Load(ctx context.Context, world string) error {
+	if err := h.placer.Load(ctx, world); err != nil {
+		return err
+	}
+	found, _ := h.runners.Load(world)
+	r, here := found.(*runner)
+	if !here {
+		return nil
+	}
+	select {
+	case <-r.saved:
+	case <-r.done:
+		if r.err != nil {
+			return fmt.Errorf("load world %s: %w", world, r.err)
+		}
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
+
+func (h *Host) start(saved *store.Saved) placement.World {
+	world, r := saved.World, startRunner(h, saved)
+	h.runners.Store(world, r)
+	context.AfterFunc(r.ctx, func() { h.runners.CompareAndDelete(world, r) })
+	return r
+}
+
+// refuse answers a command for a world that has stopped reading its mail.
+func (h *Host) refuse(in schemas.Inbound, payload []byte, err error) {
+	if in.Kind != schemas.KindCommand && in.Kind != schemas.KindChat {
+		return
+	}
+	request, _ := requestOf(in, payload)
+	writer := h.options.Bus.NewWriter()
+	writer.Publish(request.message(request.reply(nil, err)))
+	writer.Flush()
+}

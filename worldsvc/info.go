@@ -1,0 +1,34 @@
+package worldsvc
+
+import "github.com/hiroba/hiroba/schemas"
+
+// infoGapMillis keeps a crowd's arrival from costing everyone a message for each newcomer.
+const infoGapMillis = 250
+
+// announcedInfo is the part of the retained info that changes, as it was last published.
+type announcedInfo struct {
+	at      float64
+	players int
+	master  string
+}
+
+func (w *World) announceDueAt() float64 {
+	if w.info.at != 0 && w.info.players == len(w.sim.Roster()) && w.info.master == w.sim.Master() {
+		return never
+	}
+	return w.info.at + infoGapMillis
+}
+
+func (w *World) announce() {
+	if w.now < w.announceDueAt() {
+		return
+	}
+	if master := w.sim.Master(); master != w.info.master {
+		w.tellServices(schemas.EventMaster, encounter{Player: master})
+	}
+	w.info = announcedInfo{at: w.now, players: len(w.sim.Roster()), master: w.sim.Master()}
+	w.broadcast(schemas.KindInfo, schemas.Info{
+		World: w.ID(), Epoch: w.lease.Epoch, Players: w.info.players, Master: w.info.master,
+		Origin: w.sim.Timeline.Origin, Settings: w.sim.Settings,
+	}, nil, false)
+}

@@ -1,0 +1,225 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+
+	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/schemas/geom"
+)
+
+// Spawn makes an entity that belongs to the actor, unless a privileged one names another owner.
+func (w *World) Spawn(actor Actor, def schemas.Entity) (*Entity, error) {
+	if err := w.checkSpawn(actor, &def); err != nil {
+		return nil, err
+	}
+	parent, err := w.findParent(actor, def.Parent)
+	if err != nil {
+		return nil, err
+	}
+	for def.ID == "" || w.entities[def.ID] != nil {
+		def.ID = fmt.Sprintf("e%08x", w.random.Uint32())
+	}
+	if err := cmp.Or(checkDepth(parent, 1), w.checkLocal(def.ID, parent, def.Local())); err != nil {
+		return nil, err
+	}
+	if def.OnLeave == "" && parent.wearer() != nil {
+		def.OnLeave = schemas.OnLeaveDespawn // A head and hands are no use to the master.
+	}
+	def.Transfer = cmp.Or(def.Transfer, schemas.TransferFree)
+	def.Owner = cmp.Or(def.Owner, actor.Player)
+	durable := Durable{FollowsMaster: def.Owner == schemas.OwnerMaster && actor.Player != def.Owner}
+	if !actor.Privileged() {
+		durable.Creator = actor.Player
+	}
+	return w.create(&def, parent, durable, BySpawn), nil
+}
+
+func (w *World) checkSpawn(actor Actor, def *schemas.Entity) error {
+	switch {
+	case w.entities[def.ID] != nil:
+		return schemas.Refuse(schemas.CodeExists, "There already is an entity %q.", def.ID)
+	case len(w.entities)-len(w.roster) >= w.quotas.Entities:
+		return schemas.Refuse(schemas.CodeLimit, "The world is at its limit of %d entities.", w.quotas.Entities).Past("max_entities")
+	case actor.Privileged():
+	case w.created[actor.Player] >= w.quotas.EntitiesPerPlayer:
+		return schemas.Refuse(schemas.CodeLimit, "A player may have %d spawned entities: despawn one first.", w.quotas.EntitiesPerPlayer).Past("max_entities_per_player")
+	case def.Owner != "" && def.Owner != actor.Player && def.Owner != schemas.OwnerMaster:
+		return schemas.Refuse(schemas.CodeForbidden, "The spawner owns what it spawns: give it afterwards.")
+	}
+	_, err := MergeProps(nil, def.Props, w.quotas.PropsBytes)
+	return err
+}
+
+// create makes a defined or spawned entity. The caller has settled whether it follows the master.
+func (w *World) create(def *schemas.Entity, parent *Entity, durable Durable, reason Reason) *Entity {
+	durable.Traits, durable.Anim = w.started(def.Traits, nil), w.playing(def.Anim)
+	durable.Props, _ = MergeProps(nil, def.Props, math.MaxInt)
+	e := w.add(def.ID, parent, def.Local(), durable)
+	w.noteChanged(e)
+	w.setOwner(e, w.ownerFor(e, def.Owner), reason)
+	return e
+}
+
+func (w *World) ownerFor(e *Entity, declared string) string {
+	if e.FollowsMaster {
+		return w.Master()
+	}
+	return declared
+}
+
+// started fills in when a path or spin began: when it did under the earlier traits, or now.
+func (w *World) started(traits schemas.Traits, earlier *schemas.Traits) *schemas.Traits {
+	if traits.Animated() && traits.Start == 0 {
+		traits.Start = math.Floor(w.Now())
+		if earlier != nil && earlier.Animated() {
+			traits.Start = earlier.Start
+		}
+	}
+	return &traits
+}
+
+// playing fills in what an animation leaves out.
+func (w *World) playing(anim *schemas.Anim) *schemas.Anim {
+	if anim == nil {
+		return nil
+	}
+	return &schemas.Anim{Clip: anim.Clip, Start: cmp.Or(anim.Start, w.Now()), Speed: cmp.Or(anim.Speed, new(1.0))}
+}
+
+// findParent finds the entity, if any, that the actor wants to hang something on.
+func (w *World) findParent(actor Actor, id string) (*Entity, error) {
+	if id == "" {
+		return nil, nil
+	}
+	parent, err := w.find(id)
+	if wearer := parent.wearer(); wearer != nil && wearer.ID != actor.Player && !actor.Privileged() {
+		return nil, schemas.Refuse(schemas.CodeForbidden, "Only %s may hang things on its avatar.", wearer.ID)
+	}
+	return parent, err
+}
+
+// Despawn removes an entity, with those of its descendants that go with it.
+func (w *World) Despawn(actor Actor, target schemas.Target) error {
+	e, err := w.findThing(target.Entity)
+	if err != nil {
+		return err
+	}
+	if e.Defined != "" && actor.Role != schemas.RoleAdmin {
+		return schemas.Refuse(schemas.CodeForbidden, "%q is part of the world file, so only an admin may despawn it.", e.ID)
+	}
+	if err := checkWrite(actor, e, target.OwnerEpoch); err != nil {
+		return err
+	}
+	w.despawn(e, actor)
+	return nil
+}
+
+// despawn removes e and the children that are just as much the actor's to remove.
+func (w *World) despawn(e *Entity, actor Actor) {
+	w.uproot(e, func(child *Entity) bool {
+		return child.Owner == e.Owner && !child.Independent && (child.Defined == "" || actor.Role == schemas.RoleAdmin)
+	})
+}
+
+// uproot removes e and the descendants that are doomed. The rest stay where they are in the world.
+func (w *World) uproot(e *Entity, doomed func(*Entity) bool) {
+	w.shakeOffRiders(e)
+	var sitter *Player
+	var sat geom.Transform
+	for _, child := range w.children(e) {
+		switch {
+		case child.IsAvatar():
+			sitter, sat = child.player, child.World(w.Now())
+			w.vacateSeat(sitter)
+			w.place(child, nil, sat)
+		case doomed(child):
+			w.uproot(child, doomed)
+		default:
+			w.reparent(child, nil)
+		}
+	}
+	w.shakeOffRiders(e) // Whoever sat on a child that has gone may have landed on e.
+	w.remove(e)
+	if sitter != nil {
+		w.standAt(sitter, sat)
+	}
+}
+
+// Set changes an entity's props, parent and animation: all of them or, with an error, none.
+func (w *World) Set(actor Actor, set schemas.Set) error {
+	e, err := w.find(set.Entity)
+	if err != nil {
+		return err
+	}
+	if err := checkWrite(actor, e, set.OwnerEpoch); err != nil {
+		return err
+	}
+	props, err := MergeProps(e.Props, set.Props, w.quotas.PropsBytes)
+	if err != nil {
+		return err
+	}
+	anim := e.Anim
+	if set.Anim != "" {
+		anim = nil
+		if err := set.Anim.Decode(&anim); err != nil {
+			return err
+		}
+	}
+	if set.Parent != "" {
+		if err := w.setParent(actor, e, set.Parent); err != nil {
+			return err
+		}
+	}
+	w.leaveHome(e)
+	if e.Props = props; set.Anim != "" {
+		e.Anim = w.playing(anim)
+	}
+	w.noteChanged(e)
+	return nil
+}
+
+func (w *World) setParent(actor Actor, e *Entity, value schemas.Value) error {
+	if e.IsAvatar() {
+		return schemas.Refuse(schemas.CodeForbidden, "An avatar gets its parent by sitting.")
+	}
+	var id string
+	if err := value.Decode(&id); err != nil {
+		return err
+	}
+	parent, err := w.findParent(actor, id)
+	if err != nil || parent == e.parent {
+		return err
+	}
+	if err := w.checkAttach(e, parent); err != nil {
+		return err
+	}
+	e.Holder = ""
+	w.reparent(e, parent)
+	return nil
+}
+
+// MergeProps returns props with changes merged in by key; null removes a key. It modifies neither.
+// The result may outgrow maxBytes only if props already had, and by no more.
+func MergeProps(props, changes schemas.Props, maxBytes int) (schemas.Props, error) {
+	if len(changes) == 0 {
+		return props, nil
+	}
+	merged := make(schemas.Props, len(props)+len(changes))
+	maps.Copy(merged, props)
+	maps.Copy(merged, changes)
+	maps.DeleteFunc(merged, func(_ string, value schemas.Value) bool { return value == schemas.Null })
+	if size := propsBytes(merged); size > maxBytes && size > propsBytes(props) {
+		return nil, schemas.Refuse(schemas.CodeLimit, "The properties would take %d bytes as JSON, and the limit is %d.", size, maxBytes).Past("max_props_bytes")
+	}
+	return merged, nil
+}
+
+func propsBytes(props schemas.Props) (size int) {
+	for key, value := range props {
+		size += len(`"":,`) + len(key) + len(value)
+	}
+	return size
+}
