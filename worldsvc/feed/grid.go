@@ -128,13 +128,12 @@ func (c *cell) fits(bounds circle) bool {
 		l.beyond(c.square.x, bounds.x) <= -bounds.radius && l.beyond(c.square.z, bounds.z) <= -bounds.radius
 }
 
-// stir notes that something happened in the cell, and returns it.
-func (g *grid) stir(c *cell) *cell {
+// stir notes that something happened in the cell.
+func (g *grid) stir(c *cell) {
 	if !g.stirred.has(c.index) {
 		g.stirred.add(c.index)
 		g.eventful = append(g.eventful, c)
 	}
-	return c
 }
 
 // moveFamily moves an item and its descendants, parents first. Descendants that are not where the
@@ -154,13 +153,15 @@ func (g *grid) move(item *Item, to *cell) {
 		var other *Item
 		from.members, other = without(from.members, item.slot)
 		other.slot = item.slot
-		from.departures = append(g.stir(from).departures, item)
+		from.departures = append(from.departures, item)
+		g.stir(from)
 		g.vacate(from)
 	}
 	if item.cell = to; to != nil {
 		item.slot = len(to.members)
 		to.members = append(to.members, item)
-		to.arrivals = append(g.stir(to).arrivals, item)
+		to.arrivals = append(to.arrivals, item)
+		g.stir(to)
 	}
 }
 

@@ -153,10 +153,12 @@ func (it *Item) update() {
 	if it.cell != nil && reparented {
 		// A new parent may be a stranger to some viewers, so each is told separately.
 		it.news.restated = false
-		it.cell.reparented = append(f.grid.stir(it.cell).reparented, it)
+		it.cell.reparented = append(it.cell.reparented, it)
+		f.grid.stir(it.cell)
 	}
 	if it.cell != nil && (it.news.moved || it.news.restated || it.factsFrame == f.frame) {
-		it.cell.changed = append(f.grid.stir(it.cell).changed, it)
+		it.cell.changed = append(it.cell.changed, it)
+		f.grid.stir(it.cell)
 	}
 }
 
