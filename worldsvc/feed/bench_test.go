@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/hiroba/hiroba/internal/bench/workload"
 	"github.com/hiroba/hiroba/schemas"
@@ -167,16 +168,20 @@ func BenchmarkKeyframeOf100000(b *testing.B) {
 	for i := range 100_000 {
 		c.thing(fmt.Sprint("e", i), c.anywhere(random))
 	}
-	spectator, ticks := c.feed.Watch(deltaFeed), 0
+	c.run(10)
+	ticks, longest := 0, time.Duration(0)
 	for b.Loop() {
-		spectator.Resync()
+		spectator := c.feed.Watch(deltaFeed)
 		for full := true; full; ticks++ {
 			c.tick++
 			c.feed.Tick(c.tick)
+			began := time.Now()
 			c.buf = spectator.AppendSnapshot(c.buf[:0])
-			full = len(c.buf) > feed.DefaultBudget/2
+			full, longest = len(c.buf) > feed.DefaultBudget/2, max(longest, time.Since(began))
 		}
+		spectator.Close()
 	}
+	b.ReportMetric(longest.Seconds()*1000, "ms-longest")
 	b.ReportMetric(float64(ticks)/float64(b.N), "ticks")
 }
 

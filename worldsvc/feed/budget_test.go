@@ -145,3 +145,20 @@ func TestAPlainFeedOverBudgetTakesTurns(t *testing.T) {
 		t.Errorf("only %d entities had a turn", len(seen))
 	}
 }
+
+func TestLargeKeyframesAreSpacedOut(t *testing.T) {
+	s := newStage(t, 50, 20, 100)
+	for i := range 10_000 {
+		s.thing(fmt.Sprint(i), geom.Vec3{})
+	}
+	spectator, keyframes := s.watch(nil, deltaFeed), 0
+	for range 12 {
+		spectator.Resync()
+		if s.step(); spectator.current {
+			keyframes++
+		}
+	}
+	if keyframes != 3 {
+		t.Errorf("%d keyframes in 12 ticks", keyframes)
+	}
+}

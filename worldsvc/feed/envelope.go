@@ -1,6 +1,14 @@
 package feed
 
-import "github.com/hiroba/hiroba/worldsvc/feed/delta"
+import (
+	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/schemas/pen"
+	"github.com/hiroba/hiroba/worldsvc/feed/delta"
+)
+
+func penFor(buf []byte, encoding schemas.Encoding) pen.Pen {
+	return pen.Pen{Bytes: buf, JSON: encoding == schemas.JSON}
+}
 
 // appendEnvelope appends a delta.Snapshot around the records.
 func (v *Viewer) appendEnvelope(buf, records []byte) []byte {
@@ -11,45 +19,45 @@ func (v *Viewer) appendEnvelope(buf, records []byte) []byte {
 		expected = v.sentSelf.Expected(back, f.line.TickRate)
 	}
 
-	e := newEncoder(buf, v.options.Encoding)
-	m := e.openMap()
-	e.key(&m, "e").int(f.epoch)
-	e.key(&m, "t").int(f.tick)
+	e := penFor(buf, v.options.Encoding)
+	m := e.OpenMap()
+	e.Key(&m, "e").Int(f.epoch)
+	e.Key(&m, "t").Int(f.tick)
 	if back != 1 {
-		e.key(&m, "b").int(back)
+		e.Key(&m, "b").Int(back)
 	}
 	if v.options.Avatar != nil {
 		encodeSelf(&e, &m, &v.self, &expected)
 		v.sentSelf = v.self
 	}
 	if !v.debts.none() {
-		e.key(&m, "m").bool(true)
+		e.Key(&m, "m").Bool(true)
 	}
 	if len(records) > 0 {
-		e.key(&m, "d").bytes(records)
+		e.Key(&m, "d").Binary(records)
 	}
-	e.closeMap(m)
-	return e.buf
+	e.CloseMap(m)
+	return e.Bytes
 }
 
-func encodeSelf(e *encoder, m *fields, self, expected *Self) {
-	e.key(m, "a").int(self.Ack)
+func encodeSelf(e *pen.Pen, m *pen.Map, self, expected *Self) {
+	e.Key(m, "a").Int(self.Ack)
 	if body := delta.Pack(self.Body); body != delta.Pack(expected.Body) {
-		e.key(m, "s").array(len(body), func(i int) { e.int(int64(body[i])) })
+		e.Key(m, "s").Array(len(body), func(i int) { e.Int(int64(body[i])) })
 	}
 	if self.Body.Ground != expected.Body.Ground {
-		e.key(m, "g").text(self.Body.Ground)
+		e.Key(m, "g").Text(self.Body.Ground)
 	}
 	if self.Queued != expected.Queued {
-		e.key(m, "q").int(int64(self.Queued))
+		e.Key(m, "q").Int(int64(self.Queued))
 	}
 	if self.Lead != expected.Lead {
-		e.key(m, "l").int(int64(self.Lead))
+		e.Key(m, "l").Int(int64(self.Lead))
 	}
 	if self.Speed != expected.Speed {
-		e.key(m, "v").number(self.Speed)
+		e.Key(m, "v").Number(self.Speed)
 	}
 	if self.Seated != expected.Seated {
-		e.key(m, "z").bool(self.Seated)
+		e.Key(m, "z").Bool(self.Seated)
 	}
 }

@@ -2,12 +2,19 @@ package feed
 
 import "github.com/hiroba/hiroba/worldsvc/feed/delta"
 
+// keyframeItemsPerTick spaces out the keyframes of a large view, which would otherwise let one viewer
+// fill the world's ticks by asking for one after another.
+const keyframeItemsPerTick = 2500
+
 // appendDelta adds this tick's frame to the viewer's next snapshot, and appends that if it is due.
 // A slow rate thus saves messages, yet the viewer still learns the path of everything.
 func (v *Viewer) appendDelta(buf []byte, s *scratch) []byte {
 	f := v.feed
 	if v.fedFrame != f.frame-1 {
 		v.inSync = false
+	}
+	if !v.inSync && f.frame < v.nextKeyframe {
+		return buf
 	}
 	due, w := v.due(), &v.unsent
 	if !v.inSync {
@@ -52,6 +59,7 @@ func (fr *frame) writeKeyframe() {
 	for _, c := range fr.cells {
 		fr.items = append(fr.items, c.members...)
 	}
+	fr.nextKeyframe = fr.feed.frame + int64(len(fr.items)/keyframeItemsPerTick)
 	fr.introduce(fr.items)
 }
 

@@ -77,6 +77,7 @@ func (it *Item) Move(pose Pose) {
 	if pose.Local.Rot == (geom.Quat{-old.Rot[0], -old.Rot[1], -old.Rot[2], -old.Rot[3]}) {
 		pose.Local.Rot = old.Rot // They are the same rotation.
 	}
+	first := !it.told.moved
 	it.told.moved = true
 	it.told.displaced = it.told.displaced || pose.Local != *old
 	it.told.teleported = it.told.teleported || pose.Teleported
@@ -84,7 +85,7 @@ func (it *Item) Move(pose Pose) {
 	it.pose = pose
 	if pose.Parent != it.parent {
 		it.relinkLater()
-	} else if it.parent != nil {
+	} else if it.parent != nil && first {
 		it.feed.stirred = append(it.feed.stirred, it)
 	}
 	if it.wake(); rescaled {

@@ -3,6 +3,7 @@ package feed
 import (
 	"github.com/hiroba/hiroba/schemas"
 	"github.com/hiroba/hiroba/schemas/geom"
+	"github.com/hiroba/hiroba/schemas/pen"
 	"github.com/hiroba/hiroba/worldsvc/sim/motion"
 )
 
@@ -23,7 +24,7 @@ type plainCache struct {
 	world geom.Transform
 	// round is the last snapshot that the item was picked for.
 	round int64
-	// encoded and facts have CBOR first, then JSON.
+	// encoded and facts have a slot for each of the encodings.
 	encoded, facts [2][]byte
 }
 
@@ -48,24 +49,24 @@ func (v *Viewer) appendPlain(buf []byte, s *scratch) []byte {
 	defer f.plainLock.Unlock()
 
 	items, partial := v.affordable(v.inView(s), s)
-	e := newEncoder(buf, v.options.Encoding)
-	snapshot := e.openMap()
-	e.key(&snapshot, "epoch").int(f.epoch)
-	e.key(&snapshot, "tick").int(f.tick)
-	e.key(&snapshot, "time").number(f.line.TimeOf(f.tick))
-	e.key(&snapshot, "ack").int(v.self.Ack)
+	e := penFor(buf, v.options.Encoding)
+	snapshot := e.OpenMap()
+	e.Key(&snapshot, "epoch").Int(f.epoch)
+	e.Key(&snapshot, "tick").Int(f.tick)
+	e.Key(&snapshot, "time").Number(f.line.TimeOf(f.tick))
+	e.Key(&snapshot, "ack").Int(v.self.Ack)
 	if partial {
-		e.key(&snapshot, "partial").bool(true)
+		e.Key(&snapshot, "partial").Bool(true)
 	}
-	e.key(&snapshot, "entities").array(len(items), func(i int) {
+	e.Key(&snapshot, "entities").Array(len(items), func(i int) {
 		if item := items[i]; item.teleportedAt > v.sentTick {
 			item.encodePlain(&e, true)
 		} else {
-			e.buf = append(e.buf, item.plainBytes(v.options.Encoding)...)
+			e.Bytes = append(e.Bytes, item.plainBytes(v.options.Encoding)...)
 		}
 	})
-	e.closeMap(snapshot)
-	return e.buf
+	e.CloseMap(snapshot)
+	return e.Bytes
 }
 
 // inView returns the items within the view radius, each after its ancestors.
@@ -160,12 +161,14 @@ func (v *Viewer) affordable(items []*Item, s *scratch) (afforded []*Item, partia
 func (it *Item) plainBytes(encoding schemas.Encoding) []byte {
 	encoded := &it.cached().encoded[slotOf(encoding == schemas.JSON)]
 	if len(*encoded) == 0 {
-		e := newEncoder(*encoded, encoding)
+		e := penFor(*encoded, encoding)
 		it.encodePlain(&e, false)
-		*encoded = e.buf
+		*encoded = e.Bytes
 	}
 	return *encoded
 }
+
+var encodings = [2]schemas.Encoding{schemas.CBOR, schemas.JSON}
 
 func slotOf(json bool) int {
 	if json {
@@ -174,41 +177,41 @@ func slotOf(json bool) int {
 	return 0
 }
 
-func (it *Item) encodePlain(e *encoder, teleported bool) {
+func (it *Item) encodePlain(e *pen.Pen, teleported bool) {
 	p := it.cached()
-	entity := e.openMap()
-	e.key(&entity, "id").text(it.id)
+	entity := e.OpenMap()
+	e.Key(&entity, "id").Text(it.id)
 	encodeTransform(e, &entity, &p.world)
 	if vel := it.worldVelocity(p.world.Pos); it.facts.Traits == nil || vel != (geom.Vec3{}) {
-		e.key(&entity, "vel").rounded(vel[:], plainPerSpeed)
+		e.Key(&entity, "vel").Rounded(vel[:], plainPerSpeed)
 	}
 	if teleported {
-		e.key(&entity, "teleport").bool(true)
+		e.Key(&entity, "teleport").Bool(true)
 	}
 	if it.parent != nil {
-		e.key(&entity, "parent").text(it.parent.id)
-		local, fields := it.localAt(0), e.key(&entity, "local").openMap()
+		e.Key(&entity, "parent").Text(it.parent.id)
+		local, fields := it.localAt(0), e.Key(&entity, "local").OpenMap()
 		encodeTransform(e, &fields, &local)
-		e.closeMap(fields)
+		e.CloseMap(fields)
 	}
 
-	facts := &p.facts[slotOf(e.json)]
+	facts := &p.facts[slotOf(e.JSON)]
 	if *facts == nil {
-		*facts = e.encoding().Marshal(it.facts)
+		*facts = encodings[slotOf(e.JSON)].Marshal(it.facts)
 	}
-	e.merge(&entity, *facts)
-	e.closeMap(entity)
+	e.Merge(&entity, *facts)
+	e.CloseMap(entity)
 }
 
-func encodeTransform(e *encoder, m *fields, t *geom.Transform) {
+func encodeTransform(e *pen.Pen, m *pen.Map, t *geom.Transform) {
 	rot := t.Rot
 	if rot[3] < 0 { // One rotation always reads the same.
 		rot = geom.Quat{-rot[0], -rot[1], -rot[2], -rot[3]}
 	}
-	e.key(m, "pos").rounded(t.Pos[:], plainPerMetre)
-	e.key(m, "rot").rounded(rot[:], plainPerUnit)
+	e.Key(m, "pos").Rounded(t.Pos[:], plainPerMetre)
+	e.Key(m, "rot").Rounded(rot[:], plainPerUnit)
 	if t.Scale != (geom.Vec3{1, 1, 1}) {
-		e.key(m, "scale").rounded(t.Scale[:], plainPerUnit)
+		e.Key(m, "scale").Rounded(t.Scale[:], plainPerUnit)
 	}
 }
 

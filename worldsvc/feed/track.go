@@ -11,8 +11,8 @@ import (
 // parent's error, that of its rotation at the end of maxLever, and its child's add up to less.
 const (
 	loneTolerance   = 9.5 // mm
-	familyTolerance = 2.5 // mm
-	maxLever        = 2   // m
+	familyTolerance = 2   // mm
+	maxLever        = 3   // m, which takes in an avatar's head and hands
 	rotTolerance    = 1.0 / delta.PerUnit
 	// stepTolerance is for rounded velocity and yaw. Over half a step, so that neither flickers.
 	stepTolerance = 0.6
@@ -231,13 +231,13 @@ func (it *Item) turn() {
 
 func yawOf(rot geom.Quat) float64 { return math.Atan2(rot[1], rot[3]) * (delta.PerTurn / math.Pi) }
 
-// rotError returns the largest difference in a component between a and the nearer of b and -b.
+// rotError returns the distance from a to the nearer of b and -b, which is half the angle between them.
 func rotError(a, b geom.Quat) float64 {
 	var same, opposite float64
 	for i := range a {
-		same, opposite = max(same, math.Abs(a[i]-b[i])), max(opposite, math.Abs(a[i]+b[i]))
+		same, opposite = same+(a[i]-b[i])*(a[i]-b[i]), opposite+(a[i]+b[i])*(a[i]+b[i])
 	}
-	return min(same, opposite)
+	return math.Sqrt(min(same, opposite))
 }
 
 // roundRot rounds whichever of rot and -rot is nearer to like.

@@ -41,6 +41,8 @@ type Viewer struct {
 	// sentTick is the tick of the last snapshot. The next starts afresh unless inSync.
 	sentTick int64
 	inSync   bool
+	// nextKeyframe is the first frame in which the viewer may have another.
+	nextKeyframe int64
 
 	self, sentSelf Self
 	// known are the handles that the viewer has been shown.
@@ -71,7 +73,7 @@ func (f *Feed) Watch(options ViewerOptions) *Viewer {
 // Rate returns the snapshots a second that the viewer gets.
 func (v *Viewer) Rate() float64 { return v.options.Rate }
 
-// Resync makes the next snapshot a keyframe, and due at once.
+// Resync makes the next snapshot a keyframe. It is due at once, unless a very large one has just been sent.
 func (v *Viewer) Resync() { v.inSync = false }
 
 // Focus makes a spectator see from one place, as a player there would.

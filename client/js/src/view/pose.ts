@@ -1,5 +1,5 @@
+import { type Quat, round, type Transform, TURN, type Vec3, yawed } from "../geom.ts";
 import { Order, type Reader, SnapshotError } from "./reader.ts";
-import type { Quat, Transform, Vec3 } from "../geom.ts";
 
 const PER_METRE = 1000;
 const YAW_BITS = 11;
@@ -98,7 +98,7 @@ export class Pose {
     }
     // The last turn is expected to repeat, which mirrors the last rotation in the present one.
     const [rot, last] = [this.#rot, this.#lastRot];
-    const expected = quat((i) => Math.floor((2 * dot(rot, last) * rot[i]) / dot(rot, rot) + 0.5) - last[i]);
+    const expected = quat((i) => round((2 * dot(rot, last) * rot[i]) / dot(rot, rot)) - last[i]);
     this.#turnTo(quat((i) => expected[i] + reader.signed(Order.rotTurn)));
     this.#lastRot = rot;
   }
@@ -117,10 +117,7 @@ export class Pose {
   }
 
   #rotation(): Quat {
-    if (this.#form === Form.upright) {
-      const half = (this.#yaw * Math.PI) / PER_TURN;
-      return [0, Math.sin(half), 0, Math.cos(half)];
-    }
+    if (this.#form === Form.upright) return yawed(this.#yaw * (TURN / PER_TURN));
     const length = Math.sqrt(dot(this.#rot, this.#rot));
     return isZero(this.#rot) ? NO_ROTATION : quat((i) => this.#rot[i] / length);
   }

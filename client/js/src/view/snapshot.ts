@@ -1,5 +1,5 @@
 import { orMalformed, SnapshotError } from "./reader.ts";
-import type { Vec3 } from "../geom.ts";
+import { round, type Vec3 } from "../geom.ts";
 import type { Body } from "../motion/body.ts";
 
 /** The player's own exact state, from which its client predicts. */
@@ -69,6 +69,6 @@ export function selfOf(snapshot: Snapshot, previous: Self | undefined, tickRate:
 }
 
 function walkOn({ pos, vel }: Body, ticks: number, tickRate: number): Vec3 {
-  const along = (axis: 0 | 1 | 2): number => (pos[axis] + ticks * Math.floor(vel[axis] / tickRate + 0.5)) | 0;
+  const along = (axis: 0 | 1 | 2): number => (pos[axis] + ticks * round(vel[axis] / tickRate)) | 0;
   return [along(0), along(1), along(2)];
 }

@@ -40,9 +40,8 @@ const describeFrame = ({ tick, left, appeared, moved, changed }: Frame) => ({
   })),
 });
 
-/** JSON has no -0 and no undefined, and sines differ in their last digit. */
-const asJSON = (value: unknown): unknown =>
-  JSON.parse(JSON.stringify(value, (_, part: unknown) => (typeof part === "number" ? +part.toFixed(10) : part)));
+/** JSON has no -0 and no undefined. */
+const asJSON = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 
 test.each(["base64", "bytes"])("decodes the golden vectors as Go does, from %s", (form) => {
   let view = new View(1);
