@@ -26,6 +26,8 @@ const RoomSize = 16
 const (
 	plazaSide         = 40
 	cityAreaPerPlayer = 157
+	// margin is how far inside the bounds walkers turn back, so that they never press on them.
+	margin = 1
 )
 
 // Side returns the width of one of the scenario's square worlds, in metres.
@@ -42,8 +44,6 @@ func (s Scenario) Settings(players int) schemas.Settings {
 	if s != City {
 		settings.ViewRadius = math.Ceil(plazaSide * math.Sqrt2)
 	}
-	// The margin keeps bots, who turn back at the spawn area's edge, from pressing on the bounds.
-	const margin = 1
 	settings.Bounds = geom.Box{Min: geom.Vec3{-half - margin, 0, -half - margin}, Max: geom.Vec3{half + margin, 50, half + margin}}
 	settings.Spawn = geom.Box{Min: geom.Vec3{-half, 0, -half}, Max: geom.Vec3{half, 0, half}}
 	settings.MaxPlayers = players
@@ -59,7 +59,7 @@ const (
 	Steer Motion = "steer" // a new heading every tick, as with a mouse: up to 90° a second, with jitter
 )
 
-// Walker makes one player's inputs. It turns back at the edge of the spawn area.
+// Walker makes one player's inputs. It turns back short of the bounds.
 type Walker struct {
 	// Pos is where its inputs so far lead, to within rounding.
 	Pos geom.Vec3
@@ -96,7 +96,8 @@ func (w *Walker) Next() schemas.Input {
 
 	pace := w.settings.Speed / rate
 	for i, axis := range [2]int{0, 2} {
-		if next := w.Pos[axis] + w.move[i]*pace; math.Abs(next) > w.settings.Spawn.Max[axis] && next*w.move[i] > 0 {
+		next, bounds := w.Pos[axis]+w.move[i]*pace, &w.settings.Bounds
+		if next > bounds.Max[axis]-margin && w.move[i] > 0 || next < bounds.Min[axis]+margin && w.move[i] < 0 {
 			w.move[i] = -w.move[i]
 			w.yaw = math.Atan2(w.move[0], w.move[1])
 		}

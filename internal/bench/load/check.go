@@ -1,0 +1,129 @@
+package load
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hiroba/hiroba/client/view"
+	"github.com/hiroba/hiroba/schemas"
+)
+
+const (
+	// tolerance is how far off a position may be, in metres: 1 cm, and the plain feed's rounding.
+	tolerance = 0.0101
+	// checkSnapshots is how many of a spectator's snapshots the witnesses are held against.
+	checkSnapshots = 8
+)
+
+// Check compares what the witnesses decoded with the server's state at the same ticks, which a
+// spectator of the plain feed is told directly. It follows the measurement, while the bots play on.
+type Check struct {
+	// Compared counts positions, and Moved those that differ from the same entity's first.
+	Compared int `json:"compared"`
+	Moved    int `json:"moved"`
+	// MaxError is in metres.
+	MaxError float64 `json:"max_error_m"`
+	// Missing entities were within the view radius but not in view. Ghosts were in view but not in the world.
+	Missing int `json:"missing"`
+	Ghosts  int `json:"ghosts"`
+	// InView is how many entities a witness saw, on average.
+	InView float64 `json:"in_view"`
+}
+
+func (c *Check) err() error {
+	switch {
+	case c.Compared == 0 || c.Moved == 0:
+		return errors.New("the check failed: no bot was seen to move")
+	case c.MaxError > tolerance || c.Missing+c.Ghosts > 0:
+		return fmt.Errorf("the check failed: positions are off by up to %.4f m, %d entities are missing and %d are ghosts", c.MaxError, c.Missing, c.Ghosts)
+	}
+	return nil
+}
+
+func (r *run) check(ctx context.Context) (check Check, err error) {
+	r.checking.Store(true)
+	truths := map[string]*[]view.Plain{}
+	var group errgroup.Group
+	for _, w := range r.witnesses {
+		if world := w.bot.world; truths[world] == nil {
+			truth := new([]view.Plain)
+			truths[world] = truth
+			group.Go(func() (err error) {
+				*truth, err = r.spectate(ctx, world, w.bot.joined.Rate)
+				return err
+			})
+		}
+	}
+	if err := errors.Join(group.Wait(), sleep(ctx, 200*time.Millisecond)); err != nil {
+		return check, err
+	}
+
+	sightings := 0
+	for _, w := range r.witnesses {
+		sightings += check.compare(w, *truths[w.bot.world])
+	}
+	check.InView /= float64(max(sightings, 1))
+	return check, nil
+}
+
+// spectate returns a few snapshots of a whole world. They are decoded last, so as not to hold up the bots.
+func (r *run) spectate(ctx context.Context, world string, rate float64) (truths []view.Plain, err error) {
+	join := schemas.Join{Feed: schemas.FeedPlain, Rate: rate, Spectate: true}
+	b, err := r.enter(ctx, "checker-"+world, world, join, nil, new(traffic))
+	if err != nil {
+		return nil, err
+	}
+	defer b.hangUp()
+	for buf := make([]byte, 256<<10); err == nil && len(b.early) < checkSnapshots; {
+		_, err = b.receive(buf, func(kind schemas.Kind, payload []byte) {
+			if kind == schemas.KindSnapshot {
+				b.early = append(b.early, bytes.Clone(payload))
+			}
+		})
+	}
+	for _, payload := range b.early {
+		truth, decodeErr := view.DecodePlain(payload)
+		truths, err = append(truths, truth), errors.Join(err, decodeErr)
+	}
+	return truths, err
+}
+
+// compare returns at how many ticks the witness could be compared.
+func (c *Check) compare(w *witness, truths []view.Plain) (ticks int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	first := sighting{}
+	for _, truth := range truths {
+		seen := w.sightings[truth.Tick]
+		if seen == nil {
+			continue
+		}
+		eye, matched := seen[w.bot.joined.Avatar], 0
+		for _, e := range truth.Entities {
+			pos, inView := seen[e.ID]
+			if !inView {
+				if e.Pos.Distance(eye) < w.bot.joined.ViewRadius-tolerance {
+					c.Missing++
+				}
+				continue
+			}
+			matched++
+			c.MaxError = max(c.MaxError, pos.Distance(e.Pos))
+			if was, known := first[e.ID]; !known {
+				first[e.ID] = pos
+			} else if was != pos {
+				c.Moved++
+			}
+		}
+		if !truth.Partial {
+			c.Ghosts += len(seen) - matched
+		}
+		c.Compared, c.InView, ticks = c.Compared+matched, c.InView+float64(len(seen)), ticks+1
+	}
+	return ticks
+}

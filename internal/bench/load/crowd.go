@@ -1,0 +1,130 @@
+package load
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"github.com/hiroba/hiroba/schemas"
+)
+
+const (
+	// phases is how many groups a tick's inputs are spread over, as real players' would be.
+	phases = 10
+
+	voiceFramesPerSecond = 50
+	voiceFrameBytes      = 80
+)
+
+// crowd is the one goroutine that plays all bots. Each gets one write and one read a tick, with no
+// wake-up of its own.
+type crowd struct {
+	*run
+	// seats has nil where a bot has not come yet, or has gone.
+	seats   []*bot
+	random  *rand.Rand
+	buf     []byte
+	payload []byte
+	handle  handler
+	// These count what has been done so far, to hold it to its rate.
+	lines, voiceFrames, departures int
+}
+
+// arrival is a bot that is ready to play.
+type arrival struct {
+	seat int
+	bot  *bot
+}
+
+func (r *run) play(ctx context.Context, tickRate int) {
+	c := &crowd{run: r, seats: make([]*bot, r.Players), random: rand.New(rand.NewPCG(1, 1)), buf: make([]byte, 256<<10)}
+	c.handle = c.count
+	began, interval := time.Now(), time.Second/time.Duration(tickRate*phases)
+	for phase := 0; ctx.Err() == nil; phase++ {
+		time.Sleep(time.Until(began.Add(time.Duration(phase) * interval)))
+		for len(r.arrivals) > 0 {
+			a := <-r.arrivals
+			c.seats[a.seat] = a.bot
+		}
+		for seat := phase % phases; seat < len(c.seats); seat += phases {
+			c.step(seat)
+		}
+		if full := r.fullSince.Load(); full != nil {
+			c.doChores(ctx, time.Since(*full).Seconds())
+		}
+	}
+}
+
+func (c *crowd) step(seat int) {
+	b := c.seats[seat]
+	if b == nil {
+		return
+	}
+	if c.payload = b.appendMove(c.payload[:0], c.Encoding); b.witness != nil {
+		b.witness.noteSent(b.seq, b.walker.Pos)
+	}
+	err := b.publish(b.moveTopic, c.payload)
+	c.inputs.Add(1)
+	for more := b.witness == nil; more && err == nil; {
+		more, err = b.receive(c.buf, c.handle)
+	}
+	if err != nil {
+		c.dropped.Add(1)
+		b.hangUp()
+		c.seats[seat] = nil
+	}
+}
+
+// count is all that most bots do with a message.
+func (r *run) count(kind schemas.Kind, payload []byte) {
+	switch kind {
+	case schemas.KindSnapshot:
+		r.traffic.snapshots.Add(1)
+	case schemas.KindReply:
+		if err := refusalIn(payload); err != nil {
+			r.noteRefusal(schemas.AsRefusal(err, schemas.CodeInternal).Code)
+		}
+	}
+}
+
+// doChores does whatever is due, so many seconds after all bots have joined. A send that fails is
+// noticed at the bot's next step.
+func (c *crowd) doChores(ctx context.Context, seconds float64) {
+	for ; float64(c.lines) < c.Chat*seconds; c.lines++ {
+		if b := c.seats[c.random.IntN(len(c.seats))]; b != nil {
+			_ = b.publish(b.topic(schemas.KindChat), c.Encoding.Marshal(schemas.Say{Text: strconv.FormatInt(int64(c.clock()), 10)}))
+		}
+	}
+	for ; float64(c.voiceFrames) < float64(c.Speakers*voiceFramesPerSecond)*seconds; c.voiceFrames++ {
+		if b := c.seats[c.voiceFrames%c.Speakers]; b != nil {
+			frame := schemas.Voice{Seq: int64(1 + c.voiceFrames/c.Speakers), Frame: make([]byte, voiceFrameBytes)}
+			binary.BigEndian.PutUint64(frame.Frame, uint64(c.clock()))
+			_ = b.publish(b.topic(schemas.KindVoice), c.Encoding.Marshal(frame))
+		}
+	}
+	for ; float64(c.departures) < c.Churn*seconds; c.departures++ {
+		c.replace(ctx, c.Speakers+c.random.IntN(len(c.seats)-c.Speakers))
+	}
+}
+
+// replace sends a bot away and a new player to its seat.
+func (c *crowd) replace(ctx context.Context, seat int) {
+	b := c.seats[seat]
+	if b == nil || b.witness != nil {
+		return
+	}
+	if c.seats[seat] = nil; c.departures%2 == 0 {
+		_ = b.publish(b.topic(schemas.KindCommand), c.Encoding.Marshal(schemas.Command{Op: schemas.OpLeave}))
+		_ = b.send(mqttDisconnect, nil)
+	}
+	b.hangUp()
+	player := fmt.Sprint("p", c.Players+c.departures)
+	c.group.Go(func() error {
+		c.replaced.Add(1)
+		_, err := c.seat(ctx, seat, player)
+		return err
+	})
+}
