@@ -1,0 +1,68 @@
+import { type Client, connect, HirobaError, type World } from "@hiroba/client";
+import { brokerUrl, type LoginMethods, requestJson, type WorldSummary } from "./api.ts";
+import type { Link } from "./link.ts";
+import { currentLogin, type Login, logIn, logOut } from "./login.ts";
+import { Backdrop } from "./scene/backdrop.ts";
+import type { Stage } from "./scene/stage.ts";
+import { sentence } from "./ui/dom.ts";
+import { Entrance } from "./ui/entrance.ts";
+
+export interface Admitted {
+  login: Login;
+  client: Client;
+  world: World;
+}
+
+const OCCUPANCY_MS = 5000;
+
+/** Shows the entrance, with the reason if a stay has just been cut short, until the player is in a world. */
+export async function admit(link: Link, stage: Stage, screen: HTMLElement, complaint: string): Promise<Admitted> {
+  const last = currentLogin(link.token);
+  const methods = await requestJson<LoginMethods>("login");
+  if (!methods.guests && !methods.name_only && !last?.invited) {
+    throw new Error(`${complaint} This server takes no guests. Ask its operator for a link with a token.`.trim());
+  }
+
+  const backdrop = new Backdrop(stage);
+  const entrance = new Entrance(link.name ?? last?.name, last?.invited ?? false, (name) => backdrop.dress(name));
+  if (link.world) entrance.offer(link.world);
+  entrance.complain(complaint);
+  const listWorlds = () =>
+    requestJson<{ worlds: WorldSummary[] }>("worlds", last?.token ? last : undefined).then(
+      ({ worlds }) => worlds.forEach((world) => entrance.describe(world)),
+      (error: unknown) => entrance.complain(sentence(error)),
+    );
+  await listWorlds();
+  const listing = setInterval(listWorlds, OCCUPANCY_MS);
+  screen.replaceChildren(entrance.element);
+
+  // A link that says who and where needs no form, unless entering fails.
+  for (let direct = link.name || link.token ? link.world : undefined; ; direct = undefined) {
+    const world = direct ?? (await entrance.submitted());
+    try {
+      const admitted = await enter(await logIn(entrance.name, methods), world, world === link.world ? link.instance : undefined);
+      clearInterval(listing);
+      backdrop.dispose();
+      return admitted;
+    } catch (error) {
+      if (error instanceof HirobaError && error.code === "unauthorized") logOut();
+      entrance.complain(sentence(error));
+    }
+  }
+}
+
+async function enter(login: Login, id: string, instance: string | undefined): Promise<Admitted> {
+  if (!id) throw new Error("The server lists no world to enter.");
+  const client = await connect({ url: brokerUrl(), player: login.player, token: login.token });
+  try {
+    const world = await client.join(id, { name: login.name, instance }).catch((error: unknown) => {
+      const overflows = error instanceof HirobaError && error.code === "full" && !instance && !id.includes(".");
+      if (!overflows) throw error;
+      return client.join(id, { name: login.name, instance: "any" });
+    });
+    return { login, client, world };
+  } catch (error) {
+    void client.close();
+    throw error;
+  }
+}

@@ -1,0 +1,55 @@
+import { type VRM, VRMLoaderPlugin, VRMUtils } from "@pixiv/three-vrm";
+import { Box3, Group, MathUtils, Vector3 } from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import type { Body, BoneName } from "./gait.ts";
+
+/** Avatars are scaled into this range of heights, so that none fills the world or hides in it. */
+const SHORTEST = 0.8;
+const TALLEST = 2.2;
+
+/** Turns the bytes of a VRM 0.x or 1.0 file into a body. */
+export async function parseVrm(file: ArrayBuffer): Promise<Body> {
+  const gltf = await new GLTFLoader().register((parser) => new VRMLoaderPlugin(parser)).parseAsync(file, "");
+  const vrm = gltf.userData["vrm"] as VRM | null | undefined;
+  if (!vrm) throw new Error("The file holds no VRM avatar.");
+  return new VrmBody(vrm);
+}
+
+class VrmBody implements Body {
+  readonly object = new Group();
+  readonly height: number;
+  readonly seatHeight: number;
+  /** VRM 0.x faces -Z, which reverses turns about X and Z. */
+  private readonly facing: number;
+
+  constructor(private readonly vrm: VRM) {
+    VRMUtils.combineSkeletons(vrm.scene);
+    VRMUtils.rotateVRM0(vrm);
+    this.facing = vrm.meta.metaVersion === "0" ? -1 : 1;
+    vrm.scene.traverse((part) => {
+      part.castShadow = true;
+      part.frustumCulled = false; // A part's bounds are those of the T pose.
+      if ("isLight" in part) part.visible = false; // An avatar must not relight the world.
+    });
+
+    const natural = Math.max(new Box3().setFromObject(vrm.scene).max.y, 0.01);
+    const hips = vrm.humanoid.getRawBoneNode("hips")?.getWorldPosition(new Vector3()).y ?? natural / 2;
+    this.height = MathUtils.clamp(natural, SHORTEST, TALLEST);
+    this.seatHeight = (hips / natural - 0.07) * this.height;
+    this.object.add(vrm.scene).scale.setScalar(this.height / natural);
+  }
+
+  turn(bone: BoneName, x: number, y: number, z: number): void {
+    this.vrm.humanoid.getNormalizedBoneNode(bone)?.rotation.set(x * this.facing, y, z * this.facing);
+  }
+
+  express(blink: number, mouth: number, seconds: number): void {
+    this.vrm.expressionManager?.setValue("blink", blink);
+    this.vrm.expressionManager?.setValue("aa", mouth);
+    this.vrm.update(Math.min(seconds, 1 / 20)); // Hair and cloth fly apart over a long step.
+  }
+
+  dispose(): void {
+    VRMUtils.deepDispose(this.vrm.scene);
+  }
+}

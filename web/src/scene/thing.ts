@@ -1,0 +1,104 @@
+import type { Entity, Props } from "@hiroba/client";
+import { Group, InstancedMesh, Mesh, Object3D } from "three";
+import { Lettering } from "./lettering.ts";
+import { type Look, lookOf } from "./look.ts";
+import { Model } from "./model.ts";
+import { seeded } from "./random.ts";
+import { clay } from "./sculpt.ts";
+import { sculptShape, type ShapeName } from "./shapes.ts";
+
+/** Anything thinner lies on the ground, and has no shadow to cast. */
+const FLAT = 0.1;
+
+/** Draws an entity that is not an avatar: as the model that it names, or else as a shape. */
+export class Thing {
+  readonly object = new Group();
+  look: Look;
+  private props: Props;
+  private parts: (Mesh | Lettering)[] = [];
+  private model: Model | undefined;
+
+  constructor(readonly entity: Entity) {
+    this.props = entity.props;
+    this.look = lookOf(entity.traits ?? {}, entity.props);
+    this.sculpt();
+    if (this.look.model) void this.loadModel(this.look.model);
+  }
+
+  update(now: number): void {
+    const { pose, props, traits, anim } = this.entity;
+    this.object.position.fromArray(pose.pos);
+    this.object.quaternion.fromArray(pose.rot);
+    this.object.scale.fromArray(pose.scale);
+    this.model?.seek(anim, now);
+    if (props === this.props) return;
+
+    // Most changes of props, such as a score, change nothing that is drawn.
+    const former = this.look;
+    [this.props, this.look] = [props, lookOf(traits ?? {}, props)];
+    if (JSON.stringify(former) !== JSON.stringify(this.look)) this.sculpt();
+  }
+
+  dispose(): void {
+    this.clear();
+    this.object.removeFromParent();
+  }
+
+  private async loadModel(address: string): Promise<void> {
+    try {
+      this.model = await Model.load(address);
+      this.object.add(this.model);
+      this.clear();
+    } catch (error) {
+      console.warn(`The model of ${this.entity.id} is not drawn:`, error);
+    }
+  }
+
+  private sculpt(): void {
+    this.clear();
+    const { shape, label, size } = this.look;
+    if (!shape || this.model) return;
+    this.parts = [meshOf(shape, this.look), ...(shape === "sign" && label ? [letter(label, size, 1), letter(label, size, -1)] : [])];
+    this.object.add(...this.parts);
+  }
+
+  private clear(): void {
+    for (const part of this.parts) {
+      part.removeFromParent();
+      part.geometry.dispose();
+      part.dispose();
+    }
+    this.parts = [];
+  }
+}
+
+function meshOf(shape: ShapeName, look: Look): Mesh {
+  const geometry = sculptShape(shape, look.size, look.color);
+  const mesh = look.copies.length ? scatter(new InstancedMesh(geometry, clay, look.copies.length), look) : new Mesh(geometry, clay);
+  mesh.castShadow = look.size[1] > FLAT;
+  mesh.receiveShadow = true;
+  return mesh;
+}
+
+/** Plants differ in size and turn; what is built does not. */
+function scatter(mesh: InstancedMesh, { shape, size, copies }: Look): InstancedMesh {
+  const random = seeded("copies");
+  const grows = shape === "tree" || shape === "pine" || shape === "bush";
+  const copy = new Object3D();
+  copies.forEach(([x, z], index) => {
+    copy.scale.setScalar(grows ? random(0.85, 1.25) : 1);
+    copy.rotation.y = grows ? random(0, 2 * Math.PI) : 0;
+    copy.position.set(x, ((copy.scale.y - 1) * size[1]) / 2, z);
+    copy.updateMatrix();
+    mesh.setMatrixAt(index, copy.matrix);
+  });
+  return mesh;
+}
+
+/** Writes on the front (1) or back (-1) of a sign. */
+function letter(label: string, [width, height, depth]: Look["size"], side: 1 | -1): Lettering {
+  const lettering = new Lettering(label, width, height / 2);
+  lettering.position.set(0, height / 4, side * (depth / 2 + 0.01));
+  lettering.rotation.y = side > 0 ? 0 : Math.PI;
+  return lettering;
+}
