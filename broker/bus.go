@@ -57,7 +57,9 @@ type writer struct {
 func (b *Broker) newWriter() *writer { return &writer{broker: b} }
 
 func (w *writer) Publish(message bus.Message) {
-	w.route(wire.Publish{Topic: message.Topic, Payload: message.Payload, Retain: message.Retain}, message.Except, false)
+	if !message.Disown {
+		w.route(wire.Publish{Topic: message.Topic, Payload: message.Payload, Retain: message.Retain}, message.Except, false)
+	}
 }
 
 // route sends a message to all who subscribe to it and may read it, and reports whether a host was

@@ -122,7 +122,7 @@ func (r *router) listPresence(host *conn, w *writer) {
 			host.deliver(presenceMessage(id, p.presence()), &wire.Audience{}, w)
 		}
 	}
-	host.deliver(&wire.Publish{Topic: wire.PresenceListed}, &wire.Audience{}, w)
+	host.deliver(&wire.Publish{Topic: wire.PresenceListed, Payload: []byte(r.id)}, &wire.Audience{}, w)
 }
 
 func (r *router) watch(id string, changed func(bus.Presence)) (cancel func()) {

@@ -2,6 +2,7 @@ package broker
 
 import (
 	"bytes"
+	"crypto/rand"
 	"slices"
 	"strings"
 	"sync"
@@ -29,6 +30,8 @@ type subscription struct {
 //
 // Locks are taken in the order retainMu, mu, an outbox's. Handlers run under none of them.
 type router struct {
+	// id lets a host tell that two addresses lead to one broker.
+	id     string
 	access Access
 	limits Limits
 
@@ -44,7 +47,7 @@ type router struct {
 }
 
 func newRouter(access Access, retained *mochi.TopicsIndex, limits Limits) *router {
-	return &router{access: access, limits: limits, retained: retained, players: map[string]*player{}}
+	return &router{id: rand.Text(), access: access, limits: limits, retained: retained, players: map[string]*player{}}
 }
 
 // route queues a message for the connections that get it, and returns the subscriptions of hosts
@@ -95,8 +98,9 @@ func (r *router) routeToPublic(publish *wire.Publish, audience *wire.Audience, e
 
 func (r *router) routeToHosts(publish *wire.Publish, w *writer) []*subscription {
 	w.matches = r.hostFilters.AppendMatches(w.matches[:0], publish.Topic)
-	for _, s := range w.matches {
-		if s.conn != nil && (len(w.matches) == 1 || s.speaksFor(publish.Topic)) {
+	for i, s := range w.matches {
+		// A host has thousands of filters, but few match.
+		if s.conn != nil && !slices.ContainsFunc(w.matches[:i], func(earlier *subscription) bool { return earlier.conn == s.conn }) {
 			s.conn.deliver(publish, &wire.Audience{}, w)
 		}
 	}

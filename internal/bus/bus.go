@@ -13,7 +13,7 @@ type Bus interface {
 	// must not block or call the bus.
 	Watch(player string, changed func(Presence)) (cancel func())
 	// Poll hands over what has arrived but waits for the next batched read. It never blocks on a
-	// socket. A world calls it just before a tick.
+	// socket. A world calls it just before a tick. It runs handlers, so a handler must not call it.
 	Poll()
 	// NewWriter returns a writer for one goroutine. An idle one costs next to nothing.
 	NewWriter() Writer
@@ -42,6 +42,9 @@ type Message struct {
 	Payload []byte
 	// Retain keeps the message for later subscribers; with no payload, it removes what was kept.
 	Retain bool
+	// Disown sends nothing. It says that the topic's retained message is now another host's to
+	// keep up, so that this one stops repeating it to brokers that start later.
+	Disown bool
 	// Except lists players who must not get it. A stock broker can't honour that.
 	Except []string
 }

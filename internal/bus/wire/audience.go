@@ -7,8 +7,8 @@ import (
 )
 
 // Our broker tells hosts who is connected. To a host that subscribes to PresenceFilter it sends,
-// before the SUBACK, one message for each player who is online and then one on PresenceListed.
-// A payload is PresenceOnline and the display name, or empty once the player is offline.
+// before the SUBACK, one message for each player who is online and then its own random id on
+// PresenceListed. A player's payload is PresenceOnline and the display name, or empty once offline.
 const (
 	PresenceListed = "$presence"
 	PresencePrefix = PresenceListed + "/"
