@@ -15,6 +15,9 @@ type debts struct {
 	count int
 	// queue may also have debts that were forgiven.
 	queue []debt
+	// unopened are the cells of a large keyframe that have not been looked into yet, nearest last.
+	// Listing all their members at once would hold up the tick.
+	unopened []*cell
 }
 
 type debt struct {
@@ -23,10 +26,13 @@ type debt struct {
 	since int64
 }
 
-func (d *debts) none() bool           { return d.count == 0 }
+func (d *debts) none() bool           { return d.count == 0 && len(d.unopened) == 0 }
 func (d *debts) owes(item *Item) bool { return d.count > 0 && d.owed.has(int(item.handle)) }
 
 func (d *debts) incur(item *Item) {
+	if d.owes(item) {
+		return
+	}
 	d.owed.add(int(item.handle))
 	d.count++
 	d.queue = append(d.queue, debt{item, item.feed.frame})
@@ -79,26 +85,51 @@ func (fr *frame) writeInOrder(items []*Item) {
 	fr.feed.writeChanges(fr.w, items, fr.scratch)
 }
 
+// smallestEntry is fewer bytes than any item takes to enter.
+const smallestEntry = 12
+
+// postpone leaves the cells unopened, if their members would take more than this frame.
+func (fr *frame) postpone(cells []*cell, members int) (postponed bool) {
+	if members*smallestEntry <= fr.feed.budget {
+		return false
+	}
+	eye := fr.sight.eye
+	distance := func(c *cell) float64 { return c.layer.squaredDistance(c.square, eye[0], eye[2]) }
+	fr.debts.unopened = slices.DeleteFunc(slices.Clone(cells), func(c *cell) bool { return len(c.members) == 0 })
+	slices.SortFunc(fr.debts.unopened, func(a, b *cell) int { return cmp.Compare(distance(b), distance(a)) })
+	return true
+}
+
+// openCells adds to the newcomers the members of enough unopened cells to fill a frame, and
+// of one at least, so that none waits for ever.
+func (fr *frame) openCells() {
+	d := &fr.debts
+	for full := false; len(d.unopened) > 0 && !full; full = (d.count+len(fr.items))*smallestEntry > fr.feed.budget {
+		last := len(d.unopened) - 1
+		if c := d.unopened[last]; fr.sight.holds(c) {
+			fr.welcome(c.members)
+		}
+		d.unopened = d.unopened[:last]
+	}
+}
+
 // poseAllowance is about the most that the Pose record of a moving item takes.
 const poseAllowance = 32
 
 // introduce enters as many newcomers as fit, nearest first, and pays what debts it can.
-func (fr *frame) introduce(newcomers []*Item) {
-	limit := fr.limit
-	if !fr.debts.none() {
+func (fr *frame) introduce() {
+	fr.openCells()
+	newcomers, limit := fr.items, fr.limit
+	if fr.debts.count > 0 {
 		limit -= fr.room() / 2
 	}
-	size := 0
-	for _, item := range newcomers {
-		size += max(len(item.entry), item.introLength+poseAllowance)
-	}
-	if len(fr.w.Bytes)+size > limit {
+	if !entriesFit(newcomers, limit-len(fr.w.Bytes)) {
 		fr.sortNearestFirst(newcomers, fr.scratch)
 	}
 	for _, item := range newcomers {
 		switch {
 		case fr.known.has(int(item.handle)): // It came before one of its children.
-		case len(fr.w.Bytes)+len(item.entry)+poseAllowance <= limit, item == fr.options.Avatar:
+		case len(fr.w.Bytes)+len(item.entry)+poseAllowance <= limit:
 			fr.enter(item)
 		default:
 			fr.debts.incur(item)
@@ -107,9 +138,16 @@ func (fr *frame) introduce(newcomers []*Item) {
 	fr.payDebts()
 }
 
+func entriesFit(items []*Item, room int) bool {
+	for i := 0; i < len(items) && room >= 0; i++ {
+		room -= len(items[i].entry) + poseAllowance
+	}
+	return room >= 0
+}
+
 // payDebts pays at least one, so that an item larger than the budget gets through too.
 func (fr *frame) payDebts() {
-	for paid := false; !fr.debts.none(); {
+	for paid := false; fr.debts.count > 0; {
 		next := fr.debts.queue[0]
 		item := next.item
 		owed := item.cell != nil && fr.debts.owes(item)
@@ -135,18 +173,16 @@ type rankedItem struct {
 	rank uint8
 }
 
-// sortNearestFirst sorts by distance to within a tenth, which takes linear time. The viewer's own
+// sortNearestFirst sorts by distance to within an eighth, which takes linear time. The viewer's own
 // avatar comes first, and a family is as near as the edge of its bounds.
 func (v *Viewer) sortNearestFirst(items []*Item, s *scratch) {
-	const ranksPerDoubling = 10
 	var starts [math.MaxUint8 + 2]int
-	s.ranked = s.ranked[:0]
+	s.ranked = slices.Grow(s.ranked[:0], len(items))
 	for _, item := range items {
 		rank := uint8(0)
 		if item != v.options.Avatar {
 			centre, radius := item.root().sphere()
-			distance := min(max(centre.Distance(v.sight.eye)-radius, 0), farthest)
-			rank = 1 + uint8(ranksPerDoubling*math.Log2(1+distance))
+			rank = 1 + rankOf(centre.Distance(v.sight.eye)-radius)
 		}
 		s.ranked = append(s.ranked, rankedItem{item, rank})
 		starts[int(rank)+1]++
@@ -158,6 +194,12 @@ func (v *Viewer) sortNearestFirst(items []*Item, s *scratch) {
 		items[starts[ranked.rank]] = ranked.item
 		starts[ranked.rank]++
 	}
+}
+
+// rankOf is a quick logarithm: a float's exponent, and the first three bits after it.
+func rankOf(distance float64) uint8 {
+	const otherBits = 52 - 3
+	return uint8((math.Float64bits(1+min(max(distance, 0), farthest)) - math.Float64bits(1)) >> otherBits)
 }
 
 func byHandle(a, b *Item) int { return cmp.Compare(a.handle, b.handle) }

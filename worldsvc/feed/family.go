@@ -49,11 +49,8 @@ func (it *Item) root() *Item {
 	return it
 }
 
-// territory returns the box, in the parent's frame, that the item's origin never leaves by itself.
+// territory returns the box, in the parent's frame, around the item's path.
 func (it *Item) territory() geom.Box {
-	if it.facts.Traits == nil || it.facts.Path == nil {
-		return geom.Box{Min: it.pose.Local.Pos, Max: it.pose.Local.Pos}
-	}
 	box := geom.Box{Min: it.facts.Path.Points[0], Max: it.facts.Path.Points[0]}
 	for _, point := range it.facts.Path.Points {
 		box = box.Including(point)
@@ -63,12 +60,14 @@ func (it *Item) territory() geom.Box {
 
 // sphere holds the item and its descendants at all times, in the parent's frame.
 func (it *Item) sphere() (centre geom.Vec3, radius float64) {
-	if it.facts.Traits == nil && it.height == 0 {
-		return it.pose.Local.Pos, 0
+	if it.girth > 0 || it.brood > 0 {
+		radius = max(it.girth, it.brood) * largest(it.pose.Local.Scale)
+	}
+	if it.facts.Traits == nil || it.facts.Path == nil {
+		return it.pose.Local.Pos, radius
 	}
 	box := it.territory()
-	body := max(it.girth, it.brood) * largest(it.pose.Local.Scale)
-	return box.Min.Add(box.Max).Times(0.5), box.Min.Distance(box.Max)/2 + body
+	return box.Min.Add(box.Max).Times(0.5), radius + box.Min.Distance(box.Max)/2
 }
 
 // bounds returns the ground that a root's family may cover.

@@ -54,13 +54,21 @@ func (fr *frame) room() int { return fr.limit - len(fr.w.Bytes) }
 func (fr *frame) writeKeyframe() {
 	clear(fr.known)
 	fr.debts.forgiveAll()
-	fr.items = fr.items[:0]
-	fr.cells = fr.sight.appendCells(fr.cells[:0], &fr.feed.grid)
-	for _, c := range fr.cells {
-		fr.items = append(fr.items, c.members...)
+	if avatar := fr.options.Avatar; avatar != nil && avatar.cell != nil {
+		fr.enter(avatar)
 	}
-	fr.nextKeyframe = fr.feed.frame + int64(len(fr.items)/keyframeItemsPerTick)
-	fr.introduce(fr.items)
+	fr.cells, fr.items = fr.sight.appendCells(fr.cells[:0], &fr.feed.grid), fr.items[:0]
+	members := 0
+	for _, c := range fr.cells {
+		members += len(c.members)
+	}
+	fr.nextKeyframe = fr.feed.frame + int64(members/keyframeItemsPerTick)
+	if !fr.postpone(fr.cells, members) {
+		for _, c := range fr.cells {
+			fr.welcome(c.members)
+		}
+	}
+	fr.introduce()
 }
 
 func (fr *frame) writeDelta() {
@@ -78,7 +86,8 @@ func (fr *frame) writeDelta() {
 	}
 	fr.writeLeaves()
 	fr.writeNewParents()
-	fr.introduce(fr.newcomers())
+	fr.findNewcomers()
+	fr.introduce()
 }
 
 // writeLeaves takes out of view what is no longer in a held cell. Crossing between two costs nothing.
@@ -116,25 +125,26 @@ func (fr *frame) writeNewParents() {
 	}
 }
 
-// newcomers returns the items that came into held cells, or whose cells came to be held.
-func (fr *frame) newcomers() []*Item {
+// findNewcomers lists the items that came into held cells, or whose cells came to be held.
+func (fr *frame) findNewcomers() {
 	fr.items = fr.items[:0]
-	consider := func(items []*Item) {
-		for _, item := range items {
-			if !fr.known.has(int(item.handle)) && !fr.debts.owes(item) {
-				fr.items = append(fr.items, item)
-			}
-		}
-	}
 	for _, c := range fr.cells {
 		if len(c.arrivals) > 0 && fr.sight.holds(c) {
-			consider(c.arrivals)
+			fr.welcome(c.arrivals)
 		}
 	}
 	for _, c := range fr.sight.gained {
-		consider(c.members)
+		fr.welcome(c.members)
 	}
-	return fr.items
+}
+
+// welcome adds to the list of newcomers those of the items that are strangers.
+func (fr *frame) welcome(items []*Item) {
+	for _, item := range items {
+		if !fr.known.has(int(item.handle)) && !fr.debts.owes(item) {
+			fr.items = append(fr.items, item)
+		}
+	}
 }
 
 // enter tells the viewer all about an item, after its ancestors.

@@ -116,9 +116,14 @@ func (l *layer) beyond(column int32, place float64) float64 {
 
 // near reports whether anything in the square could touch the area.
 func (l *layer) near(at square, area circle) bool {
-	x, z := l.beyond(at.x, area.x), l.beyond(at.z, area.z)
+	return l.squaredDistance(at, area.x, area.z) <= area.radius*area.radius
+}
+
+// squaredDistance is from a place to the square and its margins.
+func (l *layer) squaredDistance(at square, x, z float64) float64 {
+	x, z = l.beyond(at.x, x), l.beyond(at.z, z)
 	x, z = (x+math.Abs(x))/2, (z+math.Abs(z))/2 // The positive part, without a branch to mispredict.
-	return x*x+z*z <= area.radius*area.radius
+	return x*x + z*z
 }
 
 // fits reports whether a family with these bounds may stay in the cell.
