@@ -2,6 +2,7 @@ package worldsvc
 
 import (
 	"cmp"
+	"maps"
 	"math/rand/v2"
 
 	"github.com/hiroba/hiroba/schemas"
@@ -151,7 +152,8 @@ func (w *World) SetData(key string, value any) error {
 func (w *World) mergeWorldData(changes schemas.Props) error {
 	merged, err := sim.MergeProps(w.data, changes, w.limits.MaxPropsBytes)
 	if err == nil && len(changes) > 0 {
-		w.data, w.ledger.next.Data = merged, merged
+		w.data, w.ledger.next.Data = merged, schemas.Props{} // Nil would mean "unchanged".
+		maps.Copy(w.ledger.next.Data, merged)
 	}
 	return err
 }

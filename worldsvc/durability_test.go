@@ -56,7 +56,8 @@ func TestARepeatGetsItsFirstReply(t *testing.T) {
 func TestMovementIsWrittenBehindWithinASecond(t *testing.T) {
 	s := newStage(t, "", "alice")
 	s.ok("alice", `{"op":"spawn","entity":{"id":"hand","parent":"@alice","pos":[0,1,0]}}`)
-	s.world.committed(s.outer.commit(s.world.takeBatch(true)))
+	s.Advance(time.Second)
+	s.Send("alice", schemas.KindChat, `{"text":"This commit takes along what was waiting."}`)
 	s.walk("alice", 1, 0, 5)
 	equal(t, "a batch after 250 ms", s.world.takeBatch(false), nil)
 	s.Advance(500 * time.Millisecond)

@@ -50,10 +50,10 @@ func TestAPlatformKeepsItsCourseUnderANewParent(t *testing.T) {
 func TestCyclesAndDepthAreRefused(t *testing.T) {
 	s := newStage(t, "", "alice")
 	s.ok("alice", `{"op":"spawn","entity":{"id":"n1"}}`)
-	for depth := 2; depth <= 32; depth++ {
+	for depth := 2; depth <= 33; depth++ {
 		s.ok("alice", fmt.Sprintf(`{"op":"spawn","entity":{"id":"n%d","parent":"n%d","pos":[1,0,0]}}`, depth, depth-1))
 	}
-	s.refused("alice", `{"op":"spawn","entity":{"parent":"n32"}}`, schemas.CodeLimit)
+	s.refused("alice", `{"op":"spawn","entity":{"parent":"n33"}}`, schemas.CodeLimit)
 	s.refused("alice", `{"op":"set","entity":"n1","parent":"n9","props":{"a":1}}`, schemas.CodeCycle)
 	s.refused("alice", `{"op":"set","entity":"n1","parent":"n1"}`, schemas.CodeCycle)
 	equal(t, "props after a refused set", len(s.entity("n1").Props), 0)
@@ -102,7 +102,7 @@ func TestQuotas(t *testing.T) {
 	half := strings.Repeat("x", DefaultLimits().MaxPropsBytes/2)
 	s.ok("bob", `{"op":"set","entity":"b","props":{"a":"`+half+`"}}`)
 	equal(t, "limit", limit(s.refused("bob", `{"op":"set","entity":"b","props":{"b":"`+half+`"}}`, schemas.CodeLimit)), "max_props_bytes")
-	for range 600 {
+	for range 599 {
 		s.ok("bob", `{"op":"emit","name":"x"}`)
 	}
 	s.do("bob", `{"op":"emit","name":"x"}`)

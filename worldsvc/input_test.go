@@ -142,9 +142,10 @@ func TestARiderIsCarriedAndSentRelativeToItsPlatform(t *testing.T) {
 		t.Fatalf("it was not carried: %v, then %v", before.Pos, after.Pos)
 	}
 
+	left := s.entity("@alice").Pos
 	s.ok("admin", `{"op":"despawn","entity":"disc"}`)
 	s.Advance(time.Second)
-	near(t, "the rider of a despawned disc", s.sees("alice")["@alice"].Pos, geom.Vec3{after.Pos[0], 0, after.Pos[2]})
+	near(t, "the rider of a despawned disc", s.sees("alice")["@alice"].Pos, geom.Vec3{left[0], 0, left[2]})
 }
 
 func TestClientDrivenAvatarsAreChecked(t *testing.T) {

@@ -18,6 +18,7 @@ func TestJoinIsAnsweredWithTheSettings(t *testing.T) {
 		equal(t, name, field(reply, name), want)
 	}
 	s.refused("bob", `{"op":"join","protocol":2}`, schemas.CodeUnsupportedProtocol)
+	s.sees("alice")
 	s.Advance(time.Second)
 	equal(t, "snapshots in a second", len(s.Received("alice", schemas.KindSnapshot)), 10)
 	equal(t, "players in info", field(last(s.Published(schemas.KindInfo)), "players"), "1")

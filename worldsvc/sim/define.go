@@ -66,12 +66,7 @@ func (w *World) reattach(thing *Stored) bool {
 func (w *World) Redefine(defs []schemas.Entity) {
 	file := indexFile(defs)
 	for _, def := range parentsFirst(defs, file) {
-		switch e, digest := w.entities[def.ID], digestOf(def); {
-		case e == nil:
-			w.createDefined(def)
-		case e.Defined != digest:
-			w.amend(e, def, digest)
-		}
+		w.define(def)
 	}
 	dropped := entitySet{}
 	for _, e := range w.entities {
@@ -94,9 +89,14 @@ func (w *World) playersOwn(e *Entity) bool {
 	return e.Owner != "" && (!e.FollowsMaster || e.Owner != w.Master())
 }
 
-func (w *World) createDefined(def *schemas.Entity) {
-	durable := Durable{Defined: digestOf(def), FollowsMaster: def.Owner == schemas.OwnerMaster}
-	w.create(def, w.entities[def.Parent], durable, ByFile)
+// define makes sure that the world has an entity of its file.
+func (w *World) define(def *schemas.Entity) {
+	switch e, digest := w.entities[def.ID], digestOf(def); {
+	case e == nil:
+		w.create(def, w.entities[def.Parent], Durable{Defined: digest, FollowsMaster: def.Owner == schemas.OwnerMaster}, ByFile)
+	case e.Defined != digest:
+		w.amend(e, def, digest)
+	}
 }
 
 // amend applies to an entity the difference between its old entry in the file and its new one.
@@ -148,8 +148,8 @@ func (w *World) Reset(defs []schemas.Entity, id string) error {
 		}
 	}
 	for _, def := range parentsFirst(defs, file) {
-		if w.entities[def.ID] == nil && (id == "" || id == def.ID) {
-			w.createDefined(def)
+		if id == "" || id == def.ID {
+			w.define(def)
 		}
 	}
 	things, root := entitySet{}, w.entities[id]
@@ -177,7 +177,7 @@ func (w *World) Reset(defs []schemas.Entity, id string) error {
 
 // madeUnder reports whether e is root, or was made as a descendant of it.
 func (w *World) madeUnder(e, root *Entity) bool {
-	for range schemas.MaxDepth {
+	for range schemas.MaxDepth + 1 {
 		if e == nil || e == root || e.IsAvatar() {
 			break
 		}

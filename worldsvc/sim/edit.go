@@ -214,6 +214,9 @@ func MergeProps(props, changes schemas.Props, maxBytes int) (schemas.Props, erro
 	if size := propsBytes(merged); size > maxBytes && size > propsBytes(props) {
 		return nil, schemas.Refuse(schemas.CodeLimit, "The properties would take %d bytes as JSON, and the limit is %d.", size, maxBytes).Past("max_props_bytes")
 	}
+	if len(merged) == 0 {
+		return nil, nil
+	}
 	return merged, nil
 }
 

@@ -71,8 +71,8 @@ func height(node *motion.Node) (below int) {
 }
 
 func checkDepth(parent *Entity, levels int) error {
-	if parent.depth()+levels > schemas.MaxDepth {
-		return schemas.Refuse(schemas.CodeLimit, "A hierarchy may be %d levels deep.", schemas.MaxDepth).Past("depth")
+	if parent.depth()+levels-1 > schemas.MaxDepth {
+		return schemas.Refuse(schemas.CodeLimit, "An entity may have %d ancestors.", schemas.MaxDepth).Past("depth")
 	}
 	return nil
 }
@@ -138,7 +138,6 @@ func (w *World) reparent(e, parent *Entity) {
 	}
 	e.Vel = to.Rot.Inverse().Rotate(from.Rot.Rotate(e.Vel))
 	w.place(e, parent, local)
-	w.noteChanged(e)
 }
 
 // withPathIn restates a path in another frame.
@@ -162,6 +161,7 @@ func (w *World) place(e, parent *Entity, local geom.Transform) {
 	} else {
 		w.scene.Reparent(e.node, nodeOf(parent), local)
 		e.parent = parent
+		w.noteChanged(e) // For a rider too, or it could be stored on a platform that no longer is.
 	}
 	w.noteMoved(e)
 }

@@ -100,7 +100,6 @@ func (w *World) seat(p *Player, seat *Entity) {
 	p.Avatar.Vel = geom.Vec3{}
 	w.place(p.Avatar, seat, local)
 	w.noteChanged(seat)
-	w.noteChanged(p.Avatar)
 }
 
 // unseat stands a seated player where its seat is.
@@ -113,7 +112,6 @@ func (w *World) unseat(p *Player) {
 func (w *World) vacateSeat(p *Player) {
 	if p.Seated() {
 		w.noteChanged(p.seat)
-		w.noteChanged(p.Avatar)
 		p.seat.Sitter, p.seat = "", nil
 	}
 }
