@@ -23,8 +23,8 @@ const (
 	subscribeWait = 250 * time.Millisecond
 )
 
-// load claims and starts a free world.
-func (r *router) load(ctx context.Context, where store.Whereabouts) {
+// load claims and starts a world that no host has run since it was freed.
+func (r *router) load(ctx context.Context, where store.Whereabouts, freed time.Time) {
 	r.loading[where.World] = true
 	refreshes := r.worlds.refreshes.Load()
 	go func() {
@@ -35,8 +35,10 @@ func (r *router) load(ctx context.Context, where store.Whereabouts) {
 			if t == nil {
 				return
 			}
-			// If an epoch went by meanwhile, another host may have run what has waited here.
-			r.admit(t, r.options.Exclusive || t.lease.Epoch == where.Epoch+1)
+			if t.lease.Epoch != where.Epoch+1 {
+				freed = t.started // Another host had it in between after all.
+			}
+			r.admit(t, freed)
 			if where.Commands || r.worlds.refreshes.Load() != refreshes {
 				t.Refresh()
 			}
@@ -107,10 +109,8 @@ func (r *router) subscribeStreams(ctx context.Context, world string) (unsubscrib
 	return stop
 }
 
-func (r *router) admit(t *tenant, undisputed bool) {
-	r.worlds.admit(t, func() []request {
-		return without(r.waiting.take(t.lease.World), func(q request) bool { return !undisputed && !q.repeatable() })
-	})
+func (r *router) admit(t *tenant, freed time.Time) {
+	r.worlds.admit(t, func() []request { return r.withoutDoubtful(r.waiting.take(t.lease.World), freed) })
 	r.metrics.worlds.Inc()
 	go func() {
 		select {

@@ -109,8 +109,8 @@ func (q *queue) sift(world string, count int, keep func([]request) []request) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.bytes += sizeOf(kept) - before
-	if rest := append(kept, q.byWorld[world][count:]...); len(rest) > 0 {
-		q.set(world, rest)
+	if kept = append(kept, q.byWorld[world][count:]...); len(kept) > 0 {
+		q.set(world, kept)
 	} else {
 		delete(q.byWorld, world)
 	}

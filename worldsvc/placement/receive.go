@@ -66,7 +66,7 @@ func checkWorld(world string) *schemas.Refusal {
 	if !isCopy {
 		return nil
 	}
-	if _, err := strconv.ParseUint(number, 10, 63); err != nil {
+	if n, err := strconv.ParseUint(number, 10, 63); err != nil || strconv.FormatUint(n, 10) != number {
 		return schemas.Refuse(schemas.CodeUnknownWorld,
 			`A copy of %q has a number after the dot. To meet under a name, join %[1]q with "instance".`, base)
 	}

@@ -82,12 +82,9 @@ func (r *round) settle(ctx context.Context, where store.Whereabouts, requests []
 }
 
 func (r *round) settleFree(ctx context.Context, where store.Whereabouts, requests []request) []request {
-	if !r.options.Exclusive {
-		// What came before the world was free was its last host's to run.
-		requests = without(requests, func(q request) bool {
-			return (r.surveyed.Sub(q.arrived)+deliverySkew).Seconds() > where.FreeFor && !q.repeatable()
-		})
-	}
+	// What came before the world was free was its last host's to run.
+	freed := r.surveyed.Add(deliverySkew - time.Duration(min(where.FreeFor, 3600)*float64(time.Second)))
+	requests = r.withoutDoubtful(requests, freed)
 	if !where.Wanted && !slices.ContainsFunc(requests, request.summons) {
 		for _, q := range requests {
 			r.refuse(q, errNotJoined)
@@ -96,7 +93,7 @@ func (r *round) settleFree(ctx context.Context, where store.Whereabouts, request
 	}
 	switch r.spread.place(where.World) {
 	case here:
-		r.load(ctx, where)
+		r.load(ctx, where, freed)
 	case nowhere:
 		refusal := atLimit("max_worlds", "No server has room to load another world (%d each). Try again later.", r.options.MaxWorlds)
 		for _, q := range requests {
@@ -106,6 +103,13 @@ func (r *round) settleFree(ctx context.Context, where store.Whereabouts, request
 	case later:
 	}
 	return requests
+}
+
+// withoutDoubtful drops the requests from before a moment, if another host may have carried them out.
+func (r *router) withoutDoubtful(requests []request, before time.Time) []request {
+	return without(requests, func(q request) bool {
+		return !r.options.Exclusive && q.arrived.Before(before) && !q.repeatable()
+	})
 }
 
 // settleElsewhere leaves requests to the host that has the world. That host may be dead, though, so

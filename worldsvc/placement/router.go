@@ -14,7 +14,7 @@ const (
 	roundPace     = 20 * time.Millisecond
 	sweepInterval = time.Second
 	// deafFor is how long a host keeps its worlds without a broker, if another host has one.
-	deafFor = 5 * time.Second
+	deafFor = 3 * time.Second
 	// stopTimeout is how long a host that is stopping tries to save its worlds.
 	stopTimeout = 10 * time.Second
 )

@@ -136,6 +136,7 @@ func TestDefineRaisesTheVersionOnlyForAChange(t *testing.T) {
 func TestMovingEntitiesDoesNotGrowTheTable(t *testing.T) {
 	f := newFixture(t)
 	w := f.start("plaza")
+	f.exec(`ALTER TABLE hiroba_store.entities SET (autovacuum_enabled = false)`)
 	entities, places := crowd(2000)
 	w.commit(store.Batch{Entities: entities})
 	const sizes = `SELECT pg_relation_size('hiroba_store.entities'), pg_indexes_size('hiroba_store.entities')`

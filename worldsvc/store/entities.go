@@ -6,12 +6,14 @@ import (
 	"github.com/hiroba/hiroba/schemas"
 )
 
-// The columns of a Place, and the parameters that placeColumns fills for them.
+// The columns of a Place, and the parameters that placeColumns fills for them. In a select list,
+// unnest streams its rows; in FROM it would first copy each array to a temporary table.
 const (
-	placeNames  = `id, parent, animated, x, y, z, px, py, pz, qx, qy, qz, qw, sx, sy, sz`
-	placeArrays = `$2::text[], $3::text[], $4::bool[], $5::float8[], $6::float8[], $7::float8[],
-		$8::float8[], $9::float8[], $10::float8[], $11::float8[], $12::float8[], $13::float8[], $14::float8[],
-		$15::float8[], $16::float8[], $17::float8[]`
+	placeNames = `id, parent, animated, x, y, z, px, py, pz, qx, qy, qz, qw, sx, sy, sz`
+	placeRows  = `unnest($2::text[]), unnest($3::text[]), unnest($4::bool[]),
+		unnest($5::float8[]), unnest($6::float8[]), unnest($7::float8[]), unnest($8::float8[]), unnest($9::float8[]), unnest($10::float8[]),
+		unnest($11::float8[]), unnest($12::float8[]), unnest($13::float8[]), unnest($14::float8[]),
+		unnest($15::float8[]), unnest($16::float8[]), unnest($17::float8[])`
 	setPlace = `updated_at = now(), parent = nullif(excluded.parent, ''), animated = excluded.animated,
 		x = excluded.x, y = excluded.y, z = excluded.z, px = excluded.px, py = excluded.py, pz = excluded.pz,
 		qx = excluded.qx, qy = excluded.qy, qz = excluded.qz, qw = excluded.qw,
@@ -44,7 +46,7 @@ func placeColumns[Row any](world string, rows []Row, place func(*Row) *Place) []
 func queuePlaces(batch *pgx.Batch, world string, places []Place) {
 	batch.Queue(`
 		UPDATE hiroba_store.entities e SET `+setPlace+`
-		FROM unnest(`+placeArrays+`) AS excluded (`+placeNames+`)
+		FROM (SELECT `+placeRows+`) AS excluded (`+placeNames+`)
 		WHERE e.ctid = (SELECT ctid FROM hiroba_store.entities WHERE world = $1 AND id = excluded.id)`,
 		placeColumns(world, places, func(p *Place) *Place { return p })...)
 }
@@ -56,8 +58,9 @@ func queueEntities(batch *pgx.Batch, world string, rows []Entity) {
 			owner_epoch, follows_master, nullif(owner, ''), nullif(holder, ''), nullif(sitter, ''),
 			nullif(creator, ''), nullif(name, ''), nullif(defined, ''),
 			nullif(props, '')::json, nullif(anim, '')::json, nullif(traits, '')::json, nullif(home, '')::json
-		FROM unnest(`+placeArrays+`, $18::bigint[], $19::bool[], $20::text[], $21::text[], $22::text[],
-			$23::text[], $24::text[], $25::text[], $26::text[], $27::text[], $28::text[], $29::text[])
+		FROM (SELECT `+placeRows+`, unnest($18::bigint[]), unnest($19::bool[]),
+			unnest($20::text[]), unnest($21::text[]), unnest($22::text[]), unnest($23::text[]), unnest($24::text[]),
+			unnest($25::text[]), unnest($26::text[]), unnest($27::text[]), unnest($28::text[]), unnest($29::text[]))
 			AS entity (`+placeNames+`, `+factNames+`)
 		ON CONFLICT (world, id) DO UPDATE SET `+setPlace+`,
 			owner_epoch = excluded.owner_epoch, follows_master = excluded.follows_master, owner = excluded.owner,

@@ -24,23 +24,31 @@ func (s *Store) ErasePlayer(ctx context.Context, player string) error {
 		return schemas.Refuse(schemas.CodeBadRequest, "That is no player: %v.", err)
 	}
 	commands, err := s.eraseAtRest(ctx, player)
+	for i := 0; i < len(commands) && err == nil; i++ {
+		err = s.awaitErasure(ctx, commands[i])
+	}
+	if err == nil {
+		_, err = s.pool.Exec(ctx, `
+			DELETE FROM hiroba_store.commands
+			WHERE reply IS NOT NULL AND ($1 IN (cmd->>'player', cmd->>'to') OR cmd->>'entity' = '@' || $1)`, player)
+	}
 	if err != nil {
 		return fmt.Errorf("erase player %q: %w", player, err)
 	}
-	for _, id := range commands {
-		var reply schemas.Reply
-		body, err := s.awaitReply(ctx, id)
-		if err == nil {
-			err = body.Decode(&reply)
-		}
-		if err == nil && !reply.OK && reply.Refusal != nil && reply.Code != schemas.CodeUnknownWorld {
-			err = reply.Refusal
-		}
-		if err != nil {
-			return fmt.Errorf("erase player %q: %w", player, err)
-		}
-	}
 	return nil
+}
+
+func (s *Store) awaitErasure(ctx context.Context, command int64) error {
+	var reply schemas.Reply
+	body, err := s.awaitReply(ctx, command)
+	if err == nil {
+		err = body.Decode(&reply)
+	}
+	// A copy that was dropped meanwhile took the player's row with it.
+	if err == nil && reply.Refusal != nil && reply.Code != schemas.CodeUnknownWorld {
+		return reply.Refusal
+	}
+	return err
 }
 
 // eraseAtRest does all that needs no host, and returns the commands that it queued for the rest.
@@ -64,7 +72,6 @@ func (s *Store) eraseAtRest(ctx context.Context, player string) (commands []int6
 	}
 	var batch pgx.Batch
 	batch.Queue(`DELETE FROM hiroba_store.seats WHERE player = $1`, player)
-	batch.Queue(`DELETE FROM hiroba_store.commands WHERE reply IS NOT NULL AND cmd->>'player' = $1`, player)
 	batch.Queue(`DELETE FROM hiroba_store.avatars WHERE player = $1`, player)
 	return commands, s.send(ctx, &batch)
 }
