@@ -75,3 +75,18 @@ func (q Quat) Yaw() float64 {
 	forward := q.Rotate(Vec3{0, 0, 1})
 	return Atan2(forward[0], forward[2])
 }
+
+// Slerp turns from q towards r at a steady rate, the short way round: q and -q are one rotation.
+// It is for drawing, and may differ between machines in the last bit.
+func (q Quat) Slerp(r Quat, fraction float64) Quat {
+	cos := q.axis().Dot(r.axis()) + float64(q[3]*r[3])
+	if math.Abs(cos) > 1-1e-12 {
+		return r
+	}
+	angle := math.Acos(math.Abs(cos))
+	a, b := math.Sin((1-fraction)*angle)/math.Sin(angle), math.Copysign(1, cos)*math.Sin(fraction*angle)/math.Sin(angle)
+	for i := range q {
+		q[i] = float64(q[i]*a) + float64(r[i]*b)
+	}
+	return q
+}

@@ -59,7 +59,7 @@ export class Drawn implements Entity {
   readonly #track: Track<Drawn>;
   readonly #fade = new Fade();
   #driven?: { sample: Sample<Drawn>; until: number };
-  #drawn?: { moment: Moment; sample: Sample<Drawn>; parentPose: Transform | undefined };
+  #drawn?: { moment: Moment; sample: Sample<Drawn> };
   /** The curve has changed under what was last drawn. */
   #redirected = false;
 
@@ -117,14 +117,14 @@ export class Drawn implements Entity {
     if (drawn?.moment === moment) return this.pose;
     const sample = this.#sampleAt(moment);
     // Set first: for a moment after two entities trade places, each may be drawn as the other's child.
-    const next = (this.#drawn = { moment, sample, parentPose: drawn?.parentPose });
+    this.#drawn = { moment, sample };
     if (moment.own?.entity === this) {
       ({ pose: this.pose, vel: this.vel } = moment.own);
       return this.pose;
     }
-    next.parentPose = sample.parent?.draw(moment);
+    const parentPose = sample.parent?.draw(moment);
     const local = animate(sample.local, this.traits, moment.now);
-    const pose = next.parentPose ? this.#unscaled(compose(next.parentPose, local)) : local;
+    const pose = parentPose ? this.#unscaled(compose(parentPose, local)) : local;
     // Platforms are drawn in the present and riders in the past, so boarding one is a jump too.
     if (drawn && moment.past !== undefined && (this.#redirected || drawn.sample.parent !== sample.parent)) {
       this.#fade.clear();
@@ -133,13 +133,8 @@ export class Drawn implements Entity {
     this.#redirected = false;
     const pos = this.#fade.apply(pose.pos, moment.now);
     this.pose = pos === pose.pos ? pose : { ...pose, pos };
-    this.vel = next.parentPose ? rotate(next.parentPose.rot, sample.vel) : sample.vel;
+    this.vel = parentPose ? rotate(parentPose.rot, sample.vel) : sample.vel;
     return this.pose;
-  }
-
-  /** Where the entity was in the world at a time, with its platform as it was then. */
-  poseAt(time: number): Transform {
-    return this.#inWorld(this.#track.at(time, this.#rebase), time);
   }
 
   #sampleAt({ now, past }: Moment): Sample<Drawn> {
@@ -150,13 +145,8 @@ export class Drawn implements Entity {
     return this.#driven?.sample ?? (past === undefined ? this.#track.last : this.#track.at(past, this.#rebase));
   }
 
-  #inWorld({ parent, local }: Sample<Drawn>, time: number): Transform {
-    const moved = animate(local, this.traits, time);
-    return parent ? compose(worldOf(parent.latest, time), moved) : moved;
-  }
-
   readonly #rebase = (sample: Sample<Drawn>, parent: Drawn | undefined): Sample<Drawn> => {
-    const world = this.#inWorld(sample, sample.time);
+    const world = sample.parent ? compose(worldOf(sample.parent.latest, sample.time), sample.local) : sample.local;
     const local = parent ? relative(worldOf(parent.latest, sample.time), world) : world;
     return { ...sample, parent, local, vel: cube(0) };
   };

@@ -58,7 +58,8 @@ export class Requests {
         reject(error);
       };
       const settle = (reply: Reply) => {
-        if (reply.ok) {
+        // A repeated leave finds the player gone, which is what it asked for.
+        if (reply.ok || (what === "leave" && reply.code === "not_joined")) {
           finish();
           accept?.(reply as Result);
           return resolve(reply as Result);

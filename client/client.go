@@ -1,0 +1,217 @@
+// Package client is Hiroba's library for games and bots in Go. It keeps the connection and the
+// clock, predicts the player's avatar and interpolates everything else. Drawing is left to the game.
+//
+// Everything is safe for concurrent use. Times are milliseconds since the Unix epoch by the world
+// clock. The server's refusals are *schemas.Refusal errors.
+package client
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/hiroba/hiroba/client/internal/link"
+	"github.com/hiroba/hiroba/schemas"
+)
+
+const clockTimeout = 10 * time.Second
+
+var (
+	// ErrUnauthorized means that the server refused the login.
+	ErrUnauthorized = link.ErrUnauthorized
+	// ErrClosed means that the player has left the world, or closed the client.
+	ErrClosed = errors.New("the player has left: connect and join again")
+	// ErrKicked means that a moderator removed the player from the world.
+	ErrKicked = errors.New("a moderator removed the player from the world")
+)
+
+// Options say where and as whom to connect.
+type Options struct {
+	// URL is mqtt://HOST:1883, mqtts://HOST:8883, ws://HOST:8080/mqtt or wss://HOST/mqtt.
+	URL string
+	// Player may be left out if there is a token, which names it.
+	Player string
+	Token  string
+	// FreshToken, in place of Token, is asked before each connection.
+	FreshToken func(ctx context.Context) (string, error)
+	// TLS is for mqtts and wss. Nil trusts the system's authorities.
+	TLS *tls.Config
+	// Monotonic replaces the machine's monotonic clock, as in a test of drift.
+	Monotonic func() time.Duration
+}
+
+// Client is one player's connection to a server.
+type Client struct {
+	options Options
+	link    *link.Link
+	// prefix starts request ids. A player's connections all hear each other's replies.
+	prefix string
+	// life ends when the client does, with the reason as its cause.
+	life context.Context
+	end  context.CancelCauseFunc
+
+	// mu guards the rest, and the worlds. Nothing that waits is done under it.
+	mu       sync.Mutex
+	player   string
+	clock    clock
+	worlds   map[string]*World
+	requests map[schemas.Value]*request
+	asked    int64
+	traffic  Traffic
+}
+
+// Traffic counts the bytes of topics and payloads so far.
+type Traffic struct{ In, Out int64 }
+
+// NetworkStats describe a connection.
+type NetworkStats struct {
+	RoundTrip time.Duration
+	// ClockUncertainty is how wrong the world clock could be at worst.
+	ClockUncertainty time.Duration
+	Traffic          Traffic
+}
+
+// Connect logs in and sets the clock. It fails at once if it can't; later it reconnects by itself.
+// The context bounds the connecting alone: the client lasts until Close.
+func Connect(ctx context.Context, options Options) (*Client, error) {
+	if options.Monotonic == nil {
+		start := time.Now()
+		options.Monotonic = func() time.Duration { return time.Since(start) }
+	}
+	c := &Client{
+		options: options, prefix: rand.Text()[:8],
+		clock:  clock{monotonic: options.Monotonic, set: make(chan struct{})},
+		worlds: map[string]*World{}, requests: map[schemas.Value]*request{},
+	}
+	c.life, c.end = context.WithCancelCause(context.Background())
+	var err error
+	c.link, err = link.Open(ctx, link.Options{
+		URL: options.URL, TLS: options.TLS, Login: c.login, FreshLogins: options.FreshToken != nil,
+		// Any world's, because a copy's first snapshot follows hard on the reply that names the copy.
+		Filters: func(player string) []string {
+			return []string{schemas.PongTopic(player), schemas.OutTopic("+", player, "+")}
+		},
+		Receive: c.receive, Changed: c.linkChanged,
+	})
+	if err != nil {
+		return nil, err
+	}
+	go c.keepTime()
+	select {
+	case <-c.clock.set:
+		return c, nil
+	case <-ctx.Done():
+		err = ctx.Err()
+	case <-time.After(clockTimeout):
+		err = errors.New("the server answers no pings: check that its time service runs")
+	}
+	c.Close()
+	return nil, fmt.Errorf("set the clock: %w", err)
+}
+
+// Player returns the player's id.
+func (c *Client) Player() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.player
+}
+
+// Now returns the world clock. It never runs backwards.
+func (c *Client) Now() float64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.clock.now()
+}
+
+// Stats describes the connection as it is now.
+func (c *Client) Stats() NetworkStats {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return NetworkStats{duration(c.clock.roundTrip), duration(c.clock.estimator.Uncertainty()), c.traffic}
+}
+
+// Close disconnects. Avatars stay for their worlds' grace periods, unless the player leaves first.
+func (c *Client) Close() {
+	c.linkChanged(ErrClosed)
+	c.link.Close()
+}
+
+func (c *Client) login(ctx context.Context) (player, token string, err error) {
+	player, token = c.options.Player, c.options.Token
+	if c.options.FreshToken != nil {
+		if token, err = c.options.FreshToken(ctx); err != nil {
+			return "", "", fmt.Errorf("get a token: %w", err)
+		}
+	}
+	if player == "" {
+		var claims jwt.RegisteredClaims // Checking them is the server's job.
+		if _, _, err := jwt.NewParser().ParseUnverified(token, &claims); err != nil || claims.Subject == "" {
+			return "", "", errors.New("give a player's id, or a token that names one")
+		}
+		player = claims.Subject
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.player = player
+	return player, token, schemas.CheckID(player)
+}
+
+func (c *Client) keepTime() {
+	for {
+		c.mu.Lock()
+		ping, wait := c.clock.ping()
+		c.publish(schemas.PingTopic(c.player), ping)
+		c.mu.Unlock()
+		select {
+		case <-c.life.Done():
+			return
+		case <-time.After(wait):
+		}
+	}
+}
+
+// publish is called with the lock held, and reports whether the link was up.
+func (c *Client) publish(topic string, payload []byte) bool {
+	c.traffic.Out += int64(len(topic) + len(payload))
+	return c.link.Publish(topic, payload)
+}
+
+func (c *Client) receive(topic string, payload []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.traffic.In += int64(len(topic) + len(payload))
+	rest, inWorld := strings.CutPrefix(topic, "world/")
+	if !inWorld {
+		c.clock.receive(payload)
+		return
+	}
+	id, _, _ := strings.Cut(rest, "/")
+	kind := schemas.Kind(topic[strings.LastIndexByte(topic, '/')+1:])
+	if kind == schemas.KindReply {
+		c.hearReply(c.worlds[id], payload)
+	} else if world := c.worlds[id]; world != nil {
+		world.receive(kind, payload)
+	}
+}
+
+func (c *Client) linkChanged(fatal error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, world := range c.worlds {
+		if fatal != nil {
+			world.finish(fatal)
+		} else {
+			world.rejoin()
+		}
+	}
+	if fatal != nil {
+		c.end(fatal)
+	}
+}

@@ -1,0 +1,205 @@
+// Package link is an MQTT connection that comes back by itself, with a fresh login and its
+// subscriptions. What is sent while it is down is lost, because stale inputs are worse than none.
+// That is why it is built on paho and not autopaho, which queues them.
+package link
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"net/url"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/eclipse/paho.golang/packets"
+	"github.com/eclipse/paho.golang/paho"
+)
+
+const (
+	keepaliveSeconds = 10
+	connectTimeout   = 10 * time.Second
+	// receiveQueue is in messages. paho's default costs half a megabyte a client.
+	receiveQueue = 256
+	firstBackoff = 100 * time.Millisecond
+	maxBackoff   = 5 * time.Second
+)
+
+// ErrUnauthorized means that the server refused the login.
+var ErrUnauthorized = errors.New("the server refused the login: check the player's id and token")
+
+// Options say where to connect and whom to tell.
+type Options struct {
+	URL string
+	TLS *tls.Config
+	// Login is asked before each connection.
+	Login func(ctx context.Context) (player, token string, err error)
+	// FreshLogins says that a refused login is worth another try.
+	FreshLogins bool
+	// Filters names the subscriptions that a player always needs.
+	Filters func(player string) []string
+	// Receive is called for one message at a time.
+	Receive func(topic string, payload []byte)
+	// Changed is called when the connection is lost or is back. With an error, it is lost for good.
+	Changed func(fatal error)
+}
+
+// Link is safe for concurrent use.
+type Link struct {
+	options Options
+	url     *url.URL
+	client  atomic.Pointer[paho.Client]
+	cancel  context.CancelFunc
+	done    chan struct{}
+
+	mu      sync.Mutex
+	filters map[string]bool
+}
+
+// Backoff returns how long to wait before a retry: doubling, and jittered so that a crowd doesn't
+// return at once.
+func Backoff(attempt int) time.Duration {
+	longest := min(maxBackoff, firstBackoff<<min(attempt, 16))
+	return longest/2 + rand.N(longest/2)
+}
+
+// Open makes one attempt to connect. If that succeeds, the link lasts until Close.
+func Open(ctx context.Context, options Options) (*Link, error) {
+	address, err := parseURL(options.URL)
+	if err != nil {
+		return nil, err
+	}
+	l := &Link{options: options, url: address, filters: map[string]bool{}, done: make(chan struct{})}
+	if err := l.connect(ctx); err != nil {
+		return nil, fmt.Errorf("connect to %s: %w", address.Redacted(), err)
+	}
+	ctx, l.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	go l.maintain(ctx)
+	return l, nil
+}
+
+// Publish never blocks. It reports whether the link was up, and is done with the payload when it returns.
+func (l *Link) Publish(topic string, payload []byte) bool {
+	client := l.client.Load()
+	if client == nil {
+		return false
+	}
+	_, err := client.Publish(context.Background(), &paho.Publish{Topic: topic, Payload: payload})
+	return err == nil
+}
+
+// Subscribe adds a filter for this connection and those after it.
+func (l *Link) Subscribe(ctx context.Context, filter string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.filters[filter] = true
+	if client := l.client.Load(); client != nil {
+		_ = subscribe(ctx, client, []string{filter}) // If the connection is failing, the next one subscribes.
+	}
+}
+
+// Unsubscribe undoes Subscribe.
+func (l *Link) Unsubscribe(ctx context.Context, filter string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.filters, filter)
+	if client := l.client.Load(); client != nil {
+		_, _ = client.Unsubscribe(ctx, &paho.Unsubscribe{Topics: []string{filter}}) // Likewise.
+	}
+}
+
+// Close disconnects. It must not be called from a callback.
+func (l *Link) Close() {
+	l.cancel()
+	<-l.done
+}
+
+func (l *Link) maintain(ctx context.Context) {
+	defer close(l.done)
+	for {
+		client := l.client.Load()
+		select {
+		case <-ctx.Done():
+			l.client.Store(nil)
+			_ = client.Disconnect(&paho.Disconnect{}) // It is closed either way.
+			return
+		case <-client.Done():
+		}
+		l.client.Store(nil)
+		l.options.Changed(nil)
+		if err := l.reconnect(ctx); err != nil {
+			l.options.Changed(err)
+			return
+		}
+		l.options.Changed(nil)
+	}
+}
+
+func (l *Link) reconnect(ctx context.Context) error {
+	for attempt := 0; ; attempt++ {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(Backoff(attempt)):
+		}
+		if err := l.connect(ctx); err == nil || errors.Is(err, ErrUnauthorized) && !l.options.FreshLogins {
+			return err
+		}
+	}
+}
+
+func (l *Link) connect(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	player, token, err := l.options.Login(ctx)
+	if err != nil {
+		return err
+	}
+	client, err := l.logIn(ctx, player, token)
+	if err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := subscribe(ctx, client, slices.AppendSeq(l.options.Filters(player), maps.Keys(l.filters))); err != nil {
+		_ = client.Disconnect(&paho.Disconnect{}) // It is closed either way.
+		return err
+	}
+	l.client.Store(client)
+	return nil
+}
+
+func (l *Link) logIn(ctx context.Context, player, token string) (*paho.Client, error) {
+	conn, err := dial(ctx, l.url, l.options.TLS)
+	if err != nil {
+		return nil, err
+	}
+	receive := func(received paho.PublishReceived) (bool, error) {
+		l.options.Receive(received.Packet.Topic, received.Packet.Payload)
+		return true, nil
+	}
+	client := paho.NewClient(paho.ClientConfig{Conn: newSocket(conn), OnPublishReceived: []func(paho.PublishReceived) (bool, error){receive}})
+	ack, err := client.Connect(ctx, &paho.Connect{
+		CleanStart: true, KeepAlive: keepaliveSeconds,
+		Username: player, UsernameFlag: true, Password: []byte(token), PasswordFlag: token != "",
+		Properties: &paho.ConnectProperties{ReceiveMaximum: new(uint16(receiveQueue)), RequestProblemInfo: true},
+	})
+	badLogins := []byte{packets.ConnackBadUsernameOrPassword, packets.ConnackNotAuthorized, packets.ConnackBanned}
+	if ack != nil && slices.Contains(badLogins, ack.ReasonCode) {
+		return nil, fmt.Errorf("%w: %w", ErrUnauthorized, err)
+	}
+	return client, err
+}
+
+func subscribe(ctx context.Context, client *paho.Client, filters []string) error {
+	var request paho.Subscribe
+	for _, filter := range filters {
+		request.Subscriptions = append(request.Subscriptions, paho.SubscribeOptions{Topic: filter})
+	}
+	_, err := client.Subscribe(ctx, &request)
+	return err
+}

@@ -1,0 +1,108 @@
+package pilot
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hiroba/hiroba/client/internal/smooth"
+	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/schemas/geom"
+	"github.com/hiroba/hiroba/worldsvc/sim/motion"
+)
+
+// predictor plays the player's inputs at once, and again from the server's state whenever that comes.
+type predictor struct {
+	scene *motion.Scene
+	line  schemas.Timeline
+	speed float64
+	// body is the avatar after the newest input, which was for tick.
+	body motion.Body
+	tick int64
+	// confirmedTick is that of the last step that the server is known to have taken.
+	confirmedTick int64
+	pending       []played
+
+	// stride and turn are what the newest input did. The avatar is drawn part of the way there.
+	stride geom.Vec3
+	turn   float64
+	fade   smooth.Fade
+}
+
+// played is an input that the server has not acknowledged, and what came of it here.
+type played struct {
+	input schemas.Input
+	body  motion.Body
+}
+
+func (p *predictor) step(input schemas.Input) motion.Body {
+	body := p.scene.CatchUp(p.body, p.tick, input.Tick)
+	p.body, p.tick = p.scene.Step(body, motion.IntentOf(input), p.speed, input.Tick), input.Tick
+	return p.body
+}
+
+// play keeps the input for replay if it is to be acknowledged.
+func (p *predictor) play(input schemas.Input, now float64, keep bool) {
+	before, time := p.body, p.line.TimeOf(input.Tick)
+	if p.step(input); keep {
+		p.pending = append(p.pending, played{input, p.body})
+	}
+	from, fromYaw := p.scene.Locate(before, time)
+	to, toYaw := p.scene.Locate(p.body, time)
+	p.stride, p.turn = to.Sub(from), math.Remainder(toYaw-fromYaw, geom.Turn)
+	// Platforms are drawn a little behind the tick being played, so boarding one would be a jump.
+	drawn, _ := p.scene.Locate(before, now)
+	p.fade.Absorb(drawn.Sub(p.position(now).Sub(p.stride)), now)
+}
+
+// reconcile starts again from the server's body after input ack, as of a tick, and replays the
+// rest. It reports whether the prediction was wrong.
+func (p *predictor) reconcile(server motion.Body, ack, tick int64) (wrong bool) {
+	predicted, playedTo, predicting := p.body, p.tick, len(p.pending) > 0
+	acked := 0
+	for acked < len(p.pending) && p.pending[acked].input.Seq <= ack {
+		acked++
+	}
+	if acked > 0 {
+		p.confirmedTick, wrong = p.pending[acked-1].input.Tick, p.pending[acked-1].body != server
+	} else if tick-p.confirmedTick > int64(p.line.TickRate/4) {
+		p.confirmedTick = tick // After a quarter of a second without inputs, the server steps the body itself.
+	}
+	p.pending = slices.Delete(p.pending, 0, acked)
+	p.body, p.tick = server, p.confirmedTick
+	for i := range p.pending {
+		p.pending[i].body = p.step(p.pending[i].input)
+	}
+	p.tick = max(p.tick, playedTo)
+	return wrong || predicting && p.body != predicted
+}
+
+// reset forgets every input, and takes a body as it is.
+func (p *predictor) reset(body motion.Body) {
+	p.body, p.pending, p.stride, p.turn = body, p.pending[:0], geom.Vec3{}, 0
+}
+
+// position is where the newest input leaves the avatar, with its platform as it is at a time.
+func (p *predictor) position(time float64) geom.Vec3 {
+	pos, _ := p.scene.Locate(p.body, time)
+	return pos
+}
+
+// smoothFrom hides the jump from a position that the avatar had before its body was replaced.
+func (p *predictor) smoothFrom(former geom.Vec3, now float64) {
+	p.fade.Absorb(former.Sub(p.position(now)), now)
+}
+
+// draw takes how far ahead of the clock inputs are made.
+func (p *predictor) draw(now, lead float64) geom.Transform {
+	ticks := (now + lead - p.line.TimeOf(p.tick)) * float64(p.line.TickRate) / 1000
+	left := min(max(1-ticks, 0), 1)
+	pos, yaw := p.scene.Locate(p.body, now)
+	pose := geom.At(p.fade.Apply(pos.Sub(p.stride.Times(left)), now))
+	pose.Rot = geom.Yawed(yaw - p.turn*left)
+	return pose
+}
+
+func (p *predictor) velocity() geom.Vec3 {
+	vel := p.body.Vel
+	return geom.Vec3{float64(vel[0]), float64(vel[1]), float64(vel[2])}.Times(1.0 / motion.UnitsPerMetre)
+}

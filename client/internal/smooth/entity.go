@@ -1,0 +1,140 @@
+package smooth
+
+import (
+	"github.com/hiroba/hiroba/client/view"
+	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/schemas/geom"
+	"github.com/hiroba/hiroba/worldsvc/sim/motion"
+)
+
+// drivenFor is how long an entity that this client drives is drawn where it says, and not where the server does.
+const drivenFor = 600
+
+// Moment is the times that one frame is drawn at.
+type Moment struct {
+	// Now is the world clock, which platforms follow. Others are shown at Past.
+	Now, Past float64
+	// Raw shows the newest snapshot instead.
+	Raw bool
+	// Own is the player's avatar, if it is predicted, and OwnPose and OwnVel are the prediction.
+	Own     *Entity
+	OwnPose geom.Transform
+	OwnVel  geom.Vec3
+}
+
+// Entity is one of a view's, with what it takes to draw it between snapshots.
+type Entity struct {
+	Latest *view.Entity
+	// Pose and Vel are in world axes, as of the last Draw. A rider's Vel is relative to its platform.
+	Pose geom.Transform
+	Vel  geom.Vec3
+
+	track       track
+	fade        Fade
+	driven      sample
+	drivenUntil float64
+	// shown is what Draw made of the moment.
+	shown  sample
+	moment *Moment
+	// redirected says that the curve has changed under what was last drawn.
+	redirected bool
+}
+
+// NewEntity starts following an entity that has come into view at a time. Parent may be nil.
+func NewEntity(latest *view.Entity, parent *Entity, time float64) *Entity {
+	return &Entity{Latest: latest, track: track{{time: time, parent: parent, local: latest.Local, vel: latest.Vel}}}
+}
+
+// Parent returns the parent in the newest snapshot.
+func (e *Entity) Parent() *Entity { return e.track.last().parent }
+
+// Record takes in the entity's pose at a tick's time. Previous is the time of the frame before.
+func (e *Entity) Record(parent *Entity, time, previous, tickLength float64) {
+	last, latest := e.track.last(), e.Latest
+	if latest.Held && last.parent == parent {
+		return
+	}
+	if last.time < previous && last.vel == (geom.Vec3{}) {
+		// Nothing is sent of what rests, so it was still there a frame ago.
+		last.time, last.teleported = previous, false
+		e.track.add(last)
+	}
+	if e.moment != nil && e.moment.Past > last.time && !latest.Teleported && e.drivenUntil == 0 {
+		e.redirected = true
+	}
+	straight := latest.Traits == nil && time-last.time < 1.5*tickLength
+	e.track.add(sample{time, parent, latest.Local, latest.Vel, latest.Teleported, straight})
+}
+
+// Drive shows the entity where its owner, this client, has just said it is.
+func (e *Entity) Drive(drive schemas.Drive, now float64) {
+	if e.drivenUntil == 0 {
+		e.driven = e.track.last()
+	}
+	e.drivenUntil, e.driven.teleported = now+drivenFor, false
+	if drive.HasPos {
+		e.driven.local.Pos = drive.Pos
+	}
+	if drive.HasRot {
+		e.driven.local.Rot = drive.Rot
+	}
+	if drive.HasScale {
+		e.driven.local.Scale = drive.Scale
+	}
+	if drive.HasVel {
+		e.driven.vel = drive.Vel
+	}
+}
+
+// Draw works out Pose and Vel, and its ancestors' first.
+func (e *Entity) Draw(moment *Moment) {
+	if e.moment == moment {
+		return
+	}
+	// Set first: for a moment after two entities trade places, each may be drawn as the other's child.
+	first, before := e.moment == nil, e.shown
+	e.moment, e.shown = moment, e.sampleAt(moment)
+	if moment.Own == e {
+		e.Pose, e.Vel = moment.OwnPose, moment.OwnVel
+		return
+	}
+	pose, vel := motion.Animate(e.shown.local, e.Latest.Traits, moment.Now), e.shown.vel
+	if parent := e.shown.parent; parent != nil {
+		parent.Draw(moment)
+		pose, vel = parent.Pose.Compose(pose), parent.Pose.Rot.Rotate(vel)
+	}
+	if e.Latest.Traits == nil {
+		pose.Scale = geom.Vec3{1, 1, 1} // An avatar keeps its size on a scaled platform.
+	}
+	// Platforms are drawn in the present and riders in the past, so boarding one is a jump too.
+	if !first && !moment.Raw && (e.redirected || before.parent != e.shown.parent) {
+		if e.fade = (Fade{}); !e.shown.teleported {
+			e.fade.Absorb(e.Pose.Pos.Sub(pose.Pos), moment.Now)
+		}
+	}
+	pose.Pos = e.fade.Apply(pose.Pos, moment.Now)
+	e.Pose, e.Vel, e.redirected = pose, vel, false
+}
+
+// PastPos returns where the last Draw found the entity at the moment's Past, with its platform as
+// it was then and nothing faded.
+func (e *Entity) PastPos() geom.Vec3 {
+	local := motion.Animate(e.shown.local, e.Latest.Traits, e.moment.Past)
+	if e.shown.parent == nil {
+		return local.Pos
+	}
+	return e.shown.parent.Latest.World(e.moment.Past).Apply(local.Pos)
+}
+
+func (e *Entity) sampleAt(moment *Moment) sample {
+	if e.drivenUntil != 0 && (moment.Now > e.drivenUntil || e.driven.parent != e.Parent()) {
+		e.drivenUntil, e.redirected = 0, true
+	}
+	switch {
+	case e.drivenUntil != 0:
+		return e.driven
+	case moment.Raw:
+		return e.track.last()
+	}
+	return e.track.at(moment.Past)
+}

@@ -1,0 +1,144 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/hiroba/hiroba/client/internal/link"
+	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/schemas/geom"
+)
+
+const (
+	// requestTimeout is well inside the minute for which a world remembers its answer to an id.
+	requestTimeout = 20 * time.Second
+	silence        = 1500 * time.Millisecond
+)
+
+// request is a message that is repeated under one id until it has its answer.
+type request struct {
+	world string
+	kind  schemas.Kind
+	// op is empty for chat. Fields is nil, or has the JSON form of a map.
+	op     string
+	fields any
+	// accept runs under the lock, before the next message is handled.
+	accept func(result schemas.Value) error
+
+	// replies takes nil, or why the request was refused. Answered is set with the first nil.
+	replies  chan error
+	answered bool
+}
+
+// ask sends a request and waits for its answer.
+func (c *Client) ask(ctx context.Context, r *request) error {
+	id, payload, err := c.register(r)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.requests, id)
+	}()
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	var refused error
+	again := time.After(0)
+	for refusals := 0; ; {
+		select {
+		case <-again:
+			again = c.attempt(r, payload)
+		case refused = <-r.replies:
+			if !passing(refused) {
+				return refused
+			}
+			again = time.After(min(silence, link.Backoff(refusals)))
+			refusals++
+		case <-c.life.Done():
+			return context.Cause(c.life)
+		case <-ctx.Done():
+			return errors.Join(refused, fmt.Errorf("no answer from %s to %s %s: %w", r.world, r.kind, r.op, ctx.Err()))
+		}
+	}
+}
+
+func (c *Client) register(r *request) (id schemas.Value, payload []byte, err error) {
+	message := map[string]schemas.Value{}
+	if r.fields != nil {
+		text, err := json.Marshal(r.fields)
+		if err == nil {
+			err = json.Unmarshal(text, &message)
+		}
+		if err != nil {
+			return "", nil, fmt.Errorf("the fields of %s must have the JSON form of a map: %w", r.op, err)
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.asked++
+	id = schemas.ValueOf(fmt.Sprintf("%s-%d", c.prefix, c.asked))
+	if message["id"] = id; r.op != "" {
+		message["op"] = schemas.ValueOf(r.op)
+	}
+	r.replies, c.requests[id] = make(chan error, 1), r
+	return id, schemas.CBOR.Marshal(message), nil
+}
+
+// attempt sends a request, and returns when to send it again if nothing is heard.
+func (c *Client) attempt(r *request, payload []byte) <-chan time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case r.answered:
+		return nil
+	case !c.publish(schemas.InTopic(r.world, c.player, r.kind), payload):
+		return time.After(link.Backoff(0))
+	case r.op == schemas.OpEmit:
+		return nil // A world doesn't remember events, so a second one would be shown too.
+	}
+	return time.After(silence)
+}
+
+// passing reports whether a refusal is worth waiting out.
+func passing(err error) bool {
+	refusal, ok := errors.AsType[*schemas.Refusal](err)
+	return ok && (refusal.Code == schemas.CodeUnavailable || refusal.Code == schemas.CodeRateLimited || refusal.Code == schemas.CodeNotJoined)
+}
+
+// hearReply takes a reply from a world, which is nil if it is not joined.
+func (c *Client) hearReply(world *World, payload []byte) {
+	var reply struct {
+		schemas.Reply
+		Pos geom.Vec3 `json:"pos"`
+	}
+	value, err := schemas.Parse(payload)
+	if err != nil || value.Decode(&reply.Reply) != nil {
+		return
+	}
+	if !reply.OK && reply.Refusal == nil {
+		reply.Refusal = schemas.Refuse(schemas.CodeRefused, "The world gave no reason.")
+	}
+	if world != nil && !reply.OK && value.Decode(&reply) == nil {
+		world.hearRefusal(reply.Reply, reply.Pos)
+	}
+	r := c.requests[reply.ID]
+	if r == nil || r.answered {
+		return
+	}
+	// A repeated leave finds the player gone, which is what it asked for.
+	if r.answered = reply.OK || r.op == schemas.OpLeave && reply.Code == schemas.CodeNotJoined; !r.answered {
+		err = reply.Refusal
+	} else if r.accept != nil {
+		err = r.accept(value)
+	}
+	select {
+	case <-r.replies: // An earlier refusal that was not yet seen.
+	default:
+	}
+	r.replies <- err
+}

@@ -1,0 +1,260 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hiroba/hiroba/client/internal/pilot"
+	"github.com/hiroba/hiroba/client/view"
+	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/schemas/geom"
+)
+
+// This file keeps a world joined. Except in Join and run, the client's lock is held.
+
+const (
+	// feedTimeout, plus one interval, is how long to wait for a usable snapshot before joining again.
+	feedTimeout  = 3000
+	resyncPeriod = 500
+)
+
+// JoinOptions say how to enter a world. The zero value enters it as a player.
+type JoinOptions struct {
+	// Instance is schemas.InstanceAny for a copy of the world that has room, or a name to meet friends under.
+	Instance string
+	// Spectate watches without an avatar.
+	Spectate bool
+	// Rate is snapshots a second. The default is the world's tick rate.
+	Rate float64
+	// Name is shown if the token has none.
+	Name string
+	On   Handlers
+}
+
+// Join enters a world, and returns once its first snapshot is in.
+func (c *Client) Join(ctx context.Context, id string, options JoinOptions) (*World, error) {
+	if err := schemas.CheckID(schemas.BaseWorld(id)); err != nil {
+		return nil, fmt.Errorf("join a world: %w", err)
+	}
+	join := schemas.Join{
+		Feed: schemas.FeedDelta, Protocol: new(schemas.Protocol),
+		Instance: options.Instance, Spectate: options.Spectate, Rate: options.Rate, Name: options.Name,
+	}
+	w := &World{client: c, on: options.On, join: join, state: Reconnecting, wake: make(chan struct{}, 1), fed: make(chan struct{})}
+	w.join.Instance = "" // It comes back to the copy that it got.
+	w.life, w.end = context.WithCancelCause(context.Background())
+	err := c.ask(ctx, &request{world: id, kind: schemas.KindCommand, op: schemas.OpJoin, fields: join, accept: w.begin})
+	if err == nil {
+		c.link.Subscribe(ctx, w.publicFilter())
+		select {
+		case <-w.fed:
+			return w, nil
+		case <-w.life.Done():
+			err = w.Err()
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	w.finish(err)
+	return nil, err
+}
+
+func (w *World) publicFilter() string { return schemas.PublicTopic(w.id, schemas.CBOR, "+") }
+
+func (w *World) begin(reply schemas.Value) error {
+	if err := w.adopt(reply); err != nil {
+		return err
+	}
+	if w.client.life.Err() != nil {
+		return context.Cause(w.client.life)
+	}
+	w.id = w.joined.World
+	if former := w.client.worlds[w.id]; former != nil {
+		former.finish(ErrClosed)
+	}
+	w.client.worlds[w.id] = w
+	go w.run()
+	go w.callHandlers()
+	return nil
+}
+
+// adopt takes the answer to a join. A world whose laws have changed is learnt again from nothing.
+func (w *World) adopt(reply schemas.Value) error {
+	var joined schemas.Joined
+	if err := reply.Decode(&joined); err != nil {
+		return err
+	}
+	if joined.TickRate <= 0 || joined.Rate <= 0 {
+		return fmt.Errorf("the answer to joining %s has no rates: is this a Hiroba server?", joined.World)
+	}
+	before := w.joined
+	w.joined, w.joining, w.fedAt = joined, false, w.client.clock.now()
+	if w.replica != nil && joined.Origin == before.Origin && joined.TickRate == before.TickRate && joined.Movement == before.Movement {
+		w.replica.scene.Configure(joined.Settings, w.replica.line)
+		return nil
+	}
+	if w.replica != nil {
+		moment := w.moment(w.fedAt)
+		for _, e := range w.replica.entities {
+			tell(w, w.on.Leave, describe(e, moment))
+		}
+	}
+	w.replica = newReplica(joined, w.client.clock.roundTrip)
+	w.pilot = pilot.New(w.replica.scene, joined, w.client.clock.roundTrip, sender{w})
+	return nil
+}
+
+// run makes inputs at their own pace, whatever the frame rate, and watches the feed.
+func (w *World) run() {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		select {
+		case <-w.life.Done():
+			return
+		case <-timer.C:
+		}
+		w.client.mu.Lock()
+		now := w.client.clock.now()
+		timer.Reset(duration(w.pilot.Advance(now)))
+		if now-w.fedAt > feedTimeout+1000/w.joined.Rate {
+			w.rejoin()
+		}
+		w.client.mu.Unlock()
+	}
+}
+
+func (w *World) rejoin() {
+	if w.joining || w.state == Ended {
+		return
+	}
+	w.joining = true
+	w.pilot.Suspend()
+	w.setState(Reconnecting)
+	go func() {
+		err := w.ask(context.Background(), &request{kind: schemas.KindCommand, op: schemas.OpJoin, fields: w.join, accept: w.adopt})
+		if err == nil {
+			return
+		}
+		w.client.mu.Lock()
+		defer w.client.mu.Unlock()
+		w.joining, w.fedAt = false, w.client.clock.now() // The feed's timeout tries again.
+		if refusal, ok := errors.AsType[*schemas.Refusal](err); ok && !refusal.Retry {
+			w.finish(err)
+		}
+	}()
+}
+
+func (w *World) finish(why error) {
+	if w.client.worlds[w.id] == w {
+		delete(w.client.worlds, w.id)
+		w.pilot.Suspend()
+	}
+	w.state = Ended
+	w.end(why)
+}
+
+func (w *World) setState(state State) {
+	if w.state != state && w.state != Ended {
+		w.state = state
+		tell(w, w.on.State, state)
+	}
+}
+
+func (w *World) receive(kind schemas.Kind, payload []byte) {
+	switch kind {
+	case schemas.KindSnapshot:
+		w.hearSnapshot(payload)
+	case schemas.KindEvent:
+		w.hearEvent(payload)
+	case schemas.KindChat:
+		tellDecoded(w, w.on.Chat, payload)
+	case schemas.KindInfo:
+		tellDecoded(w, w.on.Info, payload)
+	case schemas.KindVoice:
+		if voice, err := schemas.DecodeVoice(payload); err == nil {
+			tell(w, w.on.Voice, voice)
+		}
+	}
+}
+
+func (w *World) hearSnapshot(payload []byte) {
+	now, v := w.client.clock.now(), w.replica.view
+	epoch, former := v.Epoch, w.pilot.Position(now)
+	news, err := w.replica.apply(payload, now, &w.on)
+	fed := err == nil && !w.joining
+	if fed && v.Self != nil {
+		if w.pilot.Hear(*v.Self, v.Tick, now, former, news.teleported); v.Epoch != epoch {
+			w.pilot.Resend()
+		}
+	}
+	if err != nil && !errors.Is(err, view.ErrStale) && now-w.resyncedAt >= resyncPeriod {
+		w.resyncedAt = now
+		w.publish(schemas.KindCommand, schemas.CBOR.Marshal(map[string]any{"op": schemas.OpResync, "quiet": true}))
+	}
+	if len(news.happenings) > 0 {
+		moment := w.moment(now)
+		for _, h := range news.happenings {
+			tell(w, h.handler, describe(h.entity, moment))
+		}
+	}
+	if fed {
+		w.fedAt = now
+		w.setState(Joined)
+		select {
+		case <-w.fed:
+		default:
+			close(w.fed)
+		}
+	}
+}
+
+func (w *World) hearEvent(payload []byte) {
+	var event schemas.Event
+	if schemas.Unmarshal(payload, &event) != nil {
+		return
+	}
+	tell(w, w.on.Event, event)
+	switch event.Name {
+	case schemas.EventSettings:
+		if err := w.adopt(event.Data); err != nil {
+			w.finish(err)
+		}
+	case schemas.EventKicked:
+		w.finish(fmt.Errorf("%w: %s", ErrKicked, event.Data))
+	}
+}
+
+func (w *World) hearRefusal(reply schemas.Reply, pos geom.Vec3) {
+	switch reply.Code {
+	case schemas.CodeNotJoined:
+		w.rejoin()
+		return
+	case schemas.CodeCorrected:
+		w.pilot.Correct(pos, w.client.clock.now())
+	}
+	if reply.About != "" && reply.ID == "" {
+		tell(w, w.on.Refused, reply)
+	}
+}
+
+func (w *World) publish(kind schemas.Kind, payload []byte) {
+	if w.state != Ended {
+		w.client.publish(schemas.InTopic(w.id, w.client.player, kind), payload)
+	}
+}
+
+// sender lends a world to its pilot.
+type sender struct{ w *World }
+
+func (s sender) SendInput(input schemas.Input) {
+	s.w.publish(schemas.KindInput, schemas.AppendInput(nil, input, schemas.CBOR))
+}
+
+func (s sender) SendDrives(drives ...schemas.Drive) {
+	s.w.publish(schemas.KindTransform, schemas.AppendDrives(nil, drives, schemas.CBOR))
+}

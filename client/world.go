@@ -1,0 +1,220 @@
+package client
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/hiroba/hiroba/client/internal/pilot"
+	"github.com/hiroba/hiroba/client/internal/smooth"
+	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/schemas/geom"
+)
+
+// World is a world that the player has joined. It stays joined through lost connections and
+// changes of host, until the player leaves or is removed.
+type World struct {
+	client *Client
+	id     string
+	on     Handlers
+	// join is what to come back with.
+	join schemas.Join
+	// life ends when the world does, with the reason as its cause. Fed is closed at the first snapshot.
+	life context.Context
+	end  context.CancelCauseFunc
+	fed  chan struct{}
+	wake chan struct{}
+
+	// The client's lock guards the rest.
+	joined            schemas.Joined
+	replica           *replica
+	pilot             *pilot.Pilot
+	state             State
+	joining           bool
+	fedAt, resyncedAt float64
+	calls             []func()
+	switches          Switches
+}
+
+// Entity is something in view, as it is to be drawn at one moment.
+type Entity struct {
+	ID string
+	// Parent is empty for what stands in the world itself.
+	Parent string
+	// Pose is where to draw the entity, in world space.
+	Pose geom.Transform
+	// Vel is its own velocity in metres a second: a rider's is relative to its platform.
+	Vel geom.Vec3
+	// PastPos is where it was at the frame's Past, with its platform as it was then. That is
+	// where a query that names that time finds it.
+	PastPos geom.Vec3
+	// ServerPose is where the newest snapshot puts it, neither predicted nor interpolated.
+	ServerPose geom.Transform
+	// Facts has no Traits for an avatar.
+	schemas.Facts
+}
+
+// Frame is a world at one moment.
+type Frame struct {
+	// Now is the world clock, which platforms follow. Others are shown as they were at Past.
+	Now, Past float64
+	// Entities are in no particular order.
+	Entities []Entity
+}
+
+// Controls are what a player wants of its avatar.
+type Controls struct {
+	// Move is x and z in world axes, clamped to length 1.
+	Move [2]float64
+	// Yaw is radians about +Y, 0 facing +Z. Without it the avatar keeps its heading, and turns with its platform.
+	Yaw *float64
+	// Jump is played once, at the next tick.
+	Jump bool
+	// For is how long the controls hold unless others follow, so that a game that stops running
+	// stops walking. The default is half a second.
+	For time.Duration
+}
+
+// Switches turn off what hides the network, to show what it does.
+type Switches struct{ NoPrediction, NoInterpolation bool }
+
+// WorldStats describe how a world is kept in step.
+type WorldStats struct {
+	// Corrections counts the times that the server disagreed with the prediction.
+	Corrections int
+	// Others are drawn RenderDelay behind the world clock, and inputs are made InputLead ahead of it.
+	RenderDelay, InputLead time.Duration
+}
+
+// ID returns the world's id, or that of the copy that the player got, such as "plaza.3".
+func (w *World) ID() string { return w.id }
+
+// Done is closed when the world has ended for this player.
+func (w *World) Done() <-chan struct{} { return w.life.Done() }
+
+// Err says why the world has ended, or returns nil.
+func (w *World) Err() error { return context.Cause(w.life) }
+
+// Joined returns the answer to the latest join, with the world's settings.
+func (w *World) Joined() schemas.Joined {
+	w.client.mu.Lock()
+	defer w.client.mu.Unlock()
+	return w.joined
+}
+
+// Stats describes the world as it is now.
+func (w *World) Stats() WorldStats {
+	w.client.mu.Lock()
+	defer w.client.mu.Unlock()
+	now := w.client.clock.now()
+	return WorldStats{w.pilot.Corrections, duration(w.replica.delay.At(now)), duration(w.pilot.Lead(now))}
+}
+
+// Switch takes effect from the next frame.
+func (w *World) Switch(switches Switches) {
+	w.client.mu.Lock()
+	defer w.client.mu.Unlock()
+	w.switches = switches
+}
+
+// Steer sets the controls that the library plays each tick. A number that is not finite counts as absent.
+func (w *World) Steer(controls Controls) {
+	finite := func(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+	input := schemas.Input{Jump: controls.Jump}
+	if finite(controls.Move[0]) && finite(controls.Move[1]) {
+		input.Move = controls.Move
+	}
+	if controls.Yaw != nil && finite(*controls.Yaw) {
+		input.Yaw, input.HasYaw = *controls.Yaw, true
+	}
+	if controls.For == 0 {
+		controls.For = 500 * time.Millisecond
+	}
+	w.client.mu.Lock()
+	defer w.client.mu.Unlock()
+	w.pilot.Steer(input, w.client.clock.now()+milliseconds(controls.For))
+}
+
+// Drive says where entities that the player owns are, and draws them there at once. It fills in
+// each one's time and owner's epoch.
+func (w *World) Drive(drives ...schemas.Drive) {
+	w.client.mu.Lock()
+	defer w.client.mu.Unlock()
+	now, drives := w.client.clock.now(), slices.Clone(drives)
+	for i := range drives {
+		drive, e := &drives[i], w.replica.entities[drives[i].Entity]
+		switch drive.Time = now; {
+		case e == nil:
+		case drive.Entity == w.joined.Avatar:
+			w.pilot.HandOver(*drive, now)
+		case e.Latest.Owner == w.client.player:
+			drive.OwnerEpoch, drive.HasOwnerEpoch = e.Latest.OwnerEpoch, true
+			e.Drive(*drive, now)
+		}
+	}
+	sender{w}.SendDrives(drives...)
+}
+
+// SendVoice sends one Opus frame to the players in earshot.
+func (w *World) SendVoice(seq int64, frame []byte) {
+	w.client.mu.Lock()
+	defer w.client.mu.Unlock()
+	w.publish(schemas.KindVoice, schemas.CBOR.Marshal(schemas.Voice{Seq: seq, Time: w.client.clock.now(), Frame: frame}))
+}
+
+// Draw fills a frame with every entity as it is to be drawn now, reusing the frame's memory.
+func (w *World) Draw(frame *Frame) {
+	w.client.mu.Lock()
+	defer w.client.mu.Unlock()
+	moment := w.present()
+	frame.Now, frame.Past, frame.Entities = moment.Now, moment.Past, frame.Entities[:0]
+	for _, e := range w.replica.entities {
+		frame.Entities = append(frame.Entities, describe(e, moment))
+	}
+}
+
+// Entity returns one entity as it is to be drawn now, if it is in view.
+func (w *World) Entity(id string) (Entity, bool) {
+	w.client.mu.Lock()
+	defer w.client.mu.Unlock()
+	e := w.replica.entities[id]
+	if e == nil {
+		return Entity{}, false
+	}
+	return describe(e, w.present()), true
+}
+
+// Avatar returns the player's own avatar. A spectator's is the zero Entity.
+func (w *World) Avatar() Entity {
+	avatar, _ := w.Entity(w.Joined().Avatar)
+	return avatar
+}
+
+// present is the moment of a game that is running.
+func (w *World) present() *smooth.Moment {
+	now := w.client.clock.now()
+	w.pilot.Attend(now)
+	w.pilot.Advance(now)
+	return w.moment(now)
+}
+
+func (w *World) moment(now float64) *smooth.Moment {
+	moment := &smooth.Moment{Now: now, Past: now - w.replica.delay.At(now), Raw: w.switches.NoInterpolation}
+	if pose, vel, ok := w.pilot.Draw(now); ok && !w.switches.NoPrediction {
+		moment.Own, moment.OwnPose, moment.OwnVel = w.replica.entities[w.joined.Avatar], pose, vel
+	}
+	return moment
+}
+
+func describe(e *smooth.Entity, moment *smooth.Moment) Entity {
+	e.Draw(moment)
+	entity := Entity{
+		ID: e.Latest.ID, Pose: e.Pose, Vel: e.Vel, PastPos: e.PastPos(),
+		ServerPose: e.Latest.World(moment.Now), Facts: e.Latest.Facts,
+	}
+	if e.Latest.Parent != nil {
+		entity.Parent = e.Latest.Parent.ID
+	}
+	return entity
+}
