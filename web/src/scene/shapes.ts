@@ -105,6 +105,12 @@ const garland: Shape = (s, [w, h], color) => {
   });
 };
 
+/** A pole that stands on the origin, with a cloth. */
+const flag: Shape = (s, [w, h], color) => {
+  s.add(solids.post, DARK_WOOD, [w * 0.05, h, w * 0.05], [0, h / 2, 0]);
+  s.add(solids.cone, color, [h * 0.45, w * 0.7, w * 0.03], [w * 0.37, h * 0.77, 0], [0, 0, -Math.PI / 2]);
+};
+
 /** One sits on top of the size, facing +Z. */
 const bench: Shape = (s, [w, h, d], color) => {
   s.add(solids.box, color, [w, 0.08, d], [0, h / 2 - 0.04, 0]);
@@ -196,7 +202,7 @@ const path: Shape = (s, [w, h, d], color) => {
   }
 };
 
-const shapes = { box, cylinder, sphere, deck, wall, tree, pine, bush, lantern, garland, bench, gate, pagoda, sign, pond, paving, path };
+const shapes = { box, cylinder, sphere, deck, wall, tree, pine, bush, lantern, garland, flag, bench, gate, pagoda, sign, pond, paving, path };
 
 export type ShapeName = keyof typeof shapes;
 

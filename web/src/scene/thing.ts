@@ -59,6 +59,8 @@ export class Thing {
     const { shape, label, size } = this.look;
     if (!shape || this.model) return;
     this.parts = [meshOf(shape, this.look), ...(shape === "sign" && label ? [letter(label, size, 1), letter(label, size, -1)] : [])];
+    // One sits on top of a seat's box or, if it has none, at its position.
+    if (this.entity.traits?.seat && !this.entity.traits.box) for (const part of this.parts) part.position.y -= size[1] / 2;
     this.object.add(...this.parts);
   }
 

@@ -13,6 +13,7 @@ const MOST_QUEUED = 10;
 export class Microphone {
   /** How loud the latest frame was, from 0 to 1. */
   level = 0;
+  framesSent = 0;
   private seq = 0;
   private quietFrames = Infinity;
   /** The numbers of the frames inside the encoder, whose own timestamps hide the pauses. */
@@ -74,6 +75,7 @@ export class Microphone {
       output: (chunk) => {
         const frame = new Uint8Array(chunk.byteLength);
         chunk.copyTo(frame);
+        this.framesSent++;
         this.send(this.encoding.shift() ?? this.seq, frame);
       },
       error: (error) => this.lose(`Voice could not be encoded: ${error.message}`),
