@@ -1,6 +1,9 @@
 package worldsvc
 
-import "github.com/hiroba/hiroba/schemas"
+import (
+	"github.com/hiroba/hiroba/internal/bus"
+	"github.com/hiroba/hiroba/schemas"
+)
 
 // infoGapMillis keeps a crowd's arrival from costing everyone a message for each newcomer.
 const infoGapMillis = 250
@@ -31,4 +34,11 @@ func (w *World) announce() {
 		World: w.ID(), Epoch: w.lease.Epoch, Players: w.info.players, Master: w.info.master,
 		Origin: w.sim.Timeline.Origin, Settings: w.sim.Settings,
 	}, nil, false)
+}
+
+// disownInfo stops this host from repeating, to brokers that start later, what the next host will outdate.
+func (w *World) disownInfo() {
+	for _, encoding := range encodings() {
+		w.outside.Publish(bus.Message{Topic: schemas.PublicTopic(w.ID(), encoding, schemas.KindInfo), Disown: true})
+	}
 }

@@ -122,6 +122,9 @@ func (w *World) admit(row store.Player) {
 		w.remove(p)
 		w.answer(arrival.request, nil, err)
 	} else {
+		if w.Master() == p {
+			w.sim.Crown()
+		}
 		w.startFeed(p)
 		w.answer(arrival.request, w.joined(p), nil)
 		w.tellServices(schemas.EventJoined, encounter{Player: p.ID(), Name: p.Name()})

@@ -162,6 +162,8 @@ func (r *runner) cleanUp() {
 		for _, p := range r.world.players {
 			p.unwatch()
 		}
+		r.world.disownInfo()
+		r.Flush()
 	}
 	r.host.metrics.players.Sub(float64(r.counted))
 }

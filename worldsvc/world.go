@@ -137,6 +137,7 @@ func (w *World) restore(saved *store.Saved) {
 		}
 	}
 	w.mirror.showAll()
+	w.sim.Crown()
 	for _, p := range w.present {
 		w.startFeed(p)
 	}

@@ -84,11 +84,12 @@ func (w *World) Join(id string, arrival Arrival) *Player {
 	p.Avatar.trail = nil
 	delete(w.trailed, p.Avatar)
 	w.noteChanged(p.Avatar)
-	if len(w.roster) == 1 {
-		w.crown("")
-	}
 	return p
 }
+
+// Crown gives the master those entities that follow the role and have no owner. It is called
+// when the first player has joined.
+func (w *World) Crown() { w.crown("") }
 
 // Leave removes a player. What it owned meets the fate that each entity states.
 func (w *World) Leave(p *Player) {
