@@ -17,6 +17,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -147,6 +148,7 @@ func (b *Broker) WebSocketHandler() http.Handler {
 			http.Error(w, "This page's origin is not among the server's allowed origins.", http.StatusForbidden)
 			return
 		}
+		r.Header.Set("Connection", strings.Join(r.Header.Values("Connection"), ", ")) // The library reads only the first.
 		stream, buffered, _, err := upgrader.Upgrade(r, w)
 		if err != nil {
 			if stream != nil {
@@ -166,7 +168,7 @@ func (b *Broker) Close() error {
 		for _, c := range b.door.shut() {
 			c.end(endShutdown)
 		}
-		b.door.wait()
+		b.door.awaitEmpty()
 		b.poller.close()
 	})
 	return nil

@@ -47,6 +47,7 @@ type conn struct {
 	deadline deadline
 
 	// The rest belongs to the reader.
+	spoke    bool
 	loggedIn bool
 	done     bool
 	frames   *frameReader // nil without WebSocket
@@ -153,6 +154,12 @@ func (c *conn) receive(data []byte, now time.Time, w *writer) (rest time.Duratio
 }
 
 func (c *conn) handlePackets(data []byte) {
+	if !c.spoke && len(data) > 0 {
+		// HTTP or TLS on the wrong port would otherwise be left to wait for the rest of a "packet".
+		if c.spoke = true; data[0] != packets.Connect<<4 {
+			c.end(protocolError(packets.ErrProtocolViolationRequireFirstConnect))
+		}
+	}
 	c.packets.Push(data)
 	for !c.finished() {
 		packet, err := c.packets.Next(c.maxPacketBytes())

@@ -6,22 +6,21 @@ import (
 	"time"
 )
 
-// started anchors times that are kept as numbers to the monotonic clock.
-var started = time.Now()
-
 // deadline ends a connection that doesn't log in, falls silent or outlives its token. A packet
 // costs it one store: the timer finds out when it fires whether it was early.
 type deadline struct {
-	lastHeard atomic.Int64
+	opened    time.Time
+	lastHeard atomic.Int64 // A duration after opened, which keeps it on the monotonic clock.
 
 	mu      sync.Mutex
 	timer   *time.Timer
 	stopped bool
 }
 
-func (d *deadline) heard(now time.Time) { d.lastHeard.Store(int64(now.Sub(started))) }
+func (d *deadline) heard(now time.Time) { d.lastHeard.Store(int64(now.Sub(d.opened))) }
 
 func (d *deadline) awaitLogin(c *conn, timeout time.Duration) {
+	d.opened = time.Now()
 	d.set(timeout, func() { c.end(endHandshake) })
 }
 
@@ -31,7 +30,7 @@ func (d *deadline) watch(c *conn, keepalive time.Duration) {
 	if expires := c.identity.Expires; !expires.IsZero() {
 		wait, why = min(wait, time.Until(expires)), endTokenExpired
 	}
-	silence := time.Since(started) - time.Duration(d.lastHeard.Load())
+	silence := time.Since(d.opened) - time.Duration(d.lastHeard.Load())
 	if left := keepalive*3/2 - silence; keepalive > 0 && left < wait {
 		wait, why = left, endKeepalive
 	}

@@ -24,11 +24,13 @@ type door struct {
 	byNetwork map[netip.Prefix]int
 	// turningAway counts the conns that have overLimit set, and that count against no limit.
 	turningAway int
-	open        sync.WaitGroup
+	emptied     sync.Cond
 }
 
 func newDoor(limits Limits) *door {
-	return &door{limits: limits, conns: map[*conn]struct{}{}, byNetwork: map[netip.Prefix]int{}}
+	d := &door{limits: limits, conns: map[*conn]struct{}{}, byNetwork: map[netip.Prefix]int{}}
+	d.emptied.L = &d.mu
+	return d
 }
 
 func (d *door) addListener(listener net.Listener) (ok bool) {
@@ -53,7 +55,6 @@ func (d *door) enter(c *conn) (ok bool) {
 		d.byNetwork[c.peer.Network()]++
 	}
 	d.conns[c] = struct{}{}
-	d.open.Add(1)
 	return true
 }
 
@@ -76,7 +77,9 @@ func (d *door) leave(c *conn) {
 	} else if d.byNetwork[network]--; d.byNetwork[network] == 0 {
 		delete(d.byNetwork, network)
 	}
-	d.open.Done()
+	if len(d.conns) == 0 {
+		d.emptied.Broadcast()
+	}
 }
 
 // shut lets nobody else in, and returns who is inside.
@@ -90,4 +93,10 @@ func (d *door) shut() []*conn {
 	return slices.Collect(maps.Keys(d.conns))
 }
 
-func (d *door) wait() { d.open.Wait() }
+func (d *door) awaitEmpty() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for len(d.conns) > 0 {
+		d.emptied.Wait()
+	}
+}

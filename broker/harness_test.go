@@ -230,6 +230,13 @@ func (b *testBroker) dial(l login) *client {
 	return newClient(b.t, must(stream, err), l.version).overFrames(stream)
 }
 
+// pipe connects in memory, which lets a test run on synctest's clock.
+func (b *testBroker) pipe(t testing.TB) *client {
+	near, far := net.Pipe()
+	go b.serve(far, auth.Peer{Local: true}, nil, nil)
+	return newClient(t, near, 5)
+}
+
 func newClient(t testing.TB, stream net.Conn, version byte) *client {
 	return &client{t: t, stream: stream, reader: bufio.NewReader(stream), version: cmp.Or(version, 5)}
 }

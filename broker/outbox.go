@@ -35,6 +35,8 @@ type outbox struct {
 	mu     sync.Mutex
 	socket socket
 	queued *bytes.Buffer
+	// largest is the size of the largest message since the queue was last empty.
+	largest int
 	// flusher is the writer that last promised to flush.
 	flusher *writer
 
@@ -118,18 +120,18 @@ func (o *outbox) queue(op ws.OpCode, data []byte, w *writer) {
 }
 
 // begin makes room for size bytes, writes their frame header and has w promise to flush them. The
-// limit is on what already waits, so that one message may be larger.
+// limit leaves out the largest message, since a keyframe may be larger than all of it.
 func (o *outbox) begin(op ws.OpCode, size int, w *writer) (ok bool) {
-	if o.waiting() > o.maxBytes && !o.behind {
+	if o.waiting()-o.largest > o.maxBytes && !o.behind {
 		o.send()
 	}
-	if o.waiting() > o.maxBytes {
+	if o.waiting()-o.largest > o.maxBytes {
 		o.overflowed.Store(true)
 	}
 	if o.closed || o.overflowed.Load() {
 		return false
 	}
-	o.queued = withRoom(o.queued, ws.MaxHeaderSize+size)
+	o.queued, o.largest = withRoom(o.queued, ws.MaxHeaderSize+size), max(o.largest, size)
 	if o.framed {
 		o.queued.Write(appendFrameHeader(o.queued.AvailableBuffer(), op, size))
 	}
@@ -181,7 +183,7 @@ func (o *outbox) send() {
 	o.queued.Next(o.socket.write(o.queued.Bytes()))
 	if o.behind = o.queued.Len() > 0; !o.behind {
 		returnBuffer(o.queued)
-		o.queued = nil
+		o.queued, o.largest = nil, 0
 	}
 }
 

@@ -147,7 +147,8 @@ func (r *router) eachRetained(topicFilter string, yield func(*wire.Publish) bool
 	r.retainMu.Lock()
 	defer r.retainMu.Unlock()
 	for _, kept := range r.retained.Messages(topicFilter) {
-		if !yield(&wire.Publish{Topic: kept.TopicName, Payload: kept.Payload, Retain: true}) {
+		// Mochi lets a leading wildcard match any topic that starts with $, except $SYS.
+		if filter.Match(topicFilter, kept.TopicName) && !yield(&wire.Publish{Topic: kept.TopicName, Payload: kept.Payload, Retain: true}) {
 			return
 		}
 	}

@@ -74,10 +74,8 @@ func (c *conn) handleWithMochi(raw []byte) {
 	case err != nil:
 	case c.loggedIn:
 		err = c.process(packet)
-	case packet.FixedHeader.Type == packets.Connect:
-		c.login(packet)
 	default:
-		err = packets.ErrProtocolViolationRequireFirstConnect
+		c.login(packet)
 	}
 	if err != nil {
 		c.end(protocolError(err))

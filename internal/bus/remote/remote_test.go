@@ -35,7 +35,9 @@ func connect(t testing.TB, options remote.Options, brokers ...bustest.Broker) *r
 		options.Brokers = append(options.Brokers, "mqtt://"+broker.Address)
 	}
 	if options.Login == nil {
-		options.Login = func() (string, string, error) { return bustest.HostName, bustest.Token(bustest.HostName, time.Hour), nil }
+		options.Login = func() (string, string, error) {
+			return bustest.HostName, bustest.Token(bustest.HostName, time.Hour), nil
+		}
 	}
 	options.Logger = slog.New(slog.DiscardHandler)
 	b, err := remote.Connect(t.Context(), options)

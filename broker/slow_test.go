@@ -1,0 +1,131 @@
+package broker
+
+import (
+	"net"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/mochi-mqtt/server/v2/packets"
+
+	"github.com/hiroba/hiroba/internal/bus"
+	"github.com/hiroba/hiroba/schemas"
+)
+
+// outboxOf returns the outbox of a player's first connection.
+func (b *testBroker) outboxOf(player string) *outbox {
+	b.router.mu.RLock()
+	defer b.router.mu.RUnlock()
+	return &b.router.players[player].conns[0].out
+}
+
+func (o *outbox) inspect() (waiting int, missedSnapshots bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.waiting(), len(o.missed) > 0
+}
+
+// stall sends snapshots to a client that doesn't read, until every buffer on the way is full.
+func (b *testBroker) stall(c *client, player string) {
+	_ = c.stream.(*net.TCPConn).SetReadBuffer(64 << 10) // It also stops the kernel from growing it.
+	o := b.outboxOf(player)
+	snapshot := bus.Message{Topic: schemas.OutTopic("plaza", player, schemas.KindSnapshot), Payload: make([]byte, 1000)}
+	stalledFor := 0
+	eventually(b.t, "the client is stalled", func() bool {
+		for range 30 {
+			b.say(snapshot)
+		}
+		if _, missed := o.inspect(); !missed {
+			stalledFor = 0
+		}
+		stalledFor++
+		return stalledFor > 50
+	})
+}
+
+func TestAStalledViewerMissesOnlySnapshotsAndIsResynced(t *testing.T) {
+	forEachKind(t, func(t *testing.T, kind login) {
+		b := startBroker(t, Options{})
+		c, bob := b.connect(kind.named("alice"), "#"), b.connect(kind.named("bob"), plazaInfo)
+		b.stall(c, "alice")
+		const ticks = 1000
+		kept := []string{plazaChat, aliceReplies, "world/plaza/out/alice/event"}
+		for tick := range ticks {
+			b.say(bus.Message{Topic: aliceSnapshots, Payload: make([]byte, 1000)}, bus.Message{Topic: "world/plaza/out/alice/voice", Payload: make([]byte, 100)},
+				bus.Message{Topic: kept[tick%3], Payload: []byte(strconv.Itoa(tick))})
+		}
+		b.say(bus.Message{Topic: plazaInfo})
+		bob.message()
+		if waiting, _ := b.outboxOf("alice").inspect(); waiting > 100<<10 {
+			t.Fatalf("%d bytes wait for the stalled client", waiting)
+		}
+
+		commands := b.hear(aliceCommands)
+		staleBytes := 0
+		for tick := 0; tick < ticks; {
+			if m := c.message(); m.topic == kept[tick%3] {
+				expect(t, m.payload, strconv.Itoa(tick))
+				tick++
+			} else {
+				staleBytes += len(m.payload)
+			}
+		}
+		if staleBytes > 400<<10 {
+			t.Fatalf("%d bytes of stale snapshots came", staleBytes)
+		}
+		expect(t, next(t, commands).payload, `{"op":"resync","quiet":true}`)
+		b.say(bus.Message{Topic: aliceSnapshots, Payload: []byte("keyframe")})
+		for c.message().payload != "keyframe" {
+		}
+	})
+}
+
+func TestALargeKeyframeDoesNotCostTheDeltasBehindIt(t *testing.T) {
+	forEachKind(t, func(t *testing.T, kind login) {
+		b := startBroker(t, Options{})
+		c := b.connect(kind.named("alice"), "#")
+		b.say(bus.Message{Topic: aliceSnapshots, Payload: make([]byte, 3<<20)})
+		for tick := range 20 {
+			b.say(bus.Message{Topic: aliceSnapshots, Payload: []byte(strconv.Itoa(tick))})
+		}
+		expect(t, len(c.message().payload), 3<<20)
+		for tick := range 20 {
+			expect(t, c.message().payload, strconv.Itoa(tick))
+		}
+	})
+}
+
+func TestAClientThatNeverReadsItsChatIsDisconnected(t *testing.T) {
+	forEachKind(t, func(t *testing.T, kind login) {
+		b := startBroker(t, Options{Limits: Limits{MaxBacklogBytes: 100_000}})
+		b.connect(kind.named("alice"), "#")
+		presence := b.watch("alice")
+		next(t, presence)
+		line := bus.Message{Topic: plazaChat, Payload: []byte(strings.Repeat("chat", 10_000))}
+		eventually(t, "alice is offline", func() bool {
+			b.say(line)
+			return len(presence) > 0
+		})
+		expect(t, b.ended("max-backlog-bytes"), 1)
+	})
+}
+
+func TestAStalledClientCanStillBeHeardAndReplaced(t *testing.T) {
+	forEachKind(t, func(t *testing.T, kind login) {
+		b := startBroker(t, Options{})
+		who := kind.named("alice").with(withClientID("phone"))
+		c := b.connect(who, "#")
+		b.stall(c, "alice")
+		heard := b.hear(aliceInputs)
+		c.send(publishPacket(aliceInputs, "", 1))
+		next(t, heard)
+		b.connect(who).settle()
+	})
+}
+
+func TestAMessageTooLargeForTheClientIsLeftOut(t *testing.T) {
+	b := startBroker(t, Options{})
+	c := b.connect(alice.with(func(p *packets.Packet) { p.Properties.MaximumPacketSize = 200 }), "#")
+	b.say(bus.Message{Topic: plazaChat, Payload: make([]byte, 200)}, bus.Message{Topic: plazaInfo})
+	expect(t, c.message().topic, plazaInfo)
+}

@@ -1,0 +1,181 @@
+package broker
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/gobwas/ws"
+	"github.com/gobwas/ws/wsutil"
+	"github.com/mochi-mqtt/server/v2/packets"
+	"pgregory.net/rapid"
+)
+
+const (
+	webSocketKey = "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: MDEyMzQ1Njc4OWFiY2RlZg==\r\n"
+	plainUpgrade = "Upgrade: websocket\r\nConnection: Upgrade\r\n" + webSocketKey
+)
+
+// upgrade sends a request with exactly these headers, and early in the same write.
+func (b *testBroker) upgrade(headers string, early ...byte) (*client, *http.Response) {
+	stream := must(net.Dial("tcp", b.addresses[overWebSocket]))
+	b.t.Cleanup(func() { stream.Close() })
+	must(stream.Write(append([]byte("GET /mqtt HTTP/1.1\r\n"+headers+"\r\n"), early...)))
+	reader := bufio.NewReader(stream)
+	return newClient(b.t, stream, 5).overFrames(reader), must(http.ReadResponse(reader, nil))
+}
+
+func TestTheHandshakesOfGameEngines(t *testing.T) {
+	b := startBroker(t, Options{})
+	for headers, protocol := range map[string]string{
+		plainUpgrade: "",
+		plainUpgrade + "Sec-WebSocket-Protocol: mqtt\r\n":                                        "mqtt",
+		plainUpgrade + "Sec-WebSocket-Protocol: mqttv3.1\r\n":                                    "mqttv3.1",
+		plainUpgrade + "sec-websocket-protocol: chat, mqtt\r\n":                                  "mqtt",
+		plainUpgrade + "Origin: https://localhost:443\r\n":                                       "",
+		plainUpgrade + "Sec-WebSocket-Extensions: permessage-deflate\r\n":                        "",
+		"upgrade: WebSocket\r\nCONNECTION: upgrade\r\n" + webSocketKey:                           "",
+		"Upgrade: websocket\r\nConnection: keep-alive, Upgrade\r\n" + webSocketKey:               "",
+		"Upgrade: websocket\r\nConnection: keep-alive\r\nConnection: Upgrade\r\n" + webSocketKey: "",
+	} {
+		c, response := b.upgrade("host: localhost\r\n" + headers)
+		if response.StatusCode != http.StatusSwitchingProtocols || response.Header.Get("Sec-WebSocket-Protocol") != protocol {
+			t.Fatalf("%q got %s, %v", headers, response.Status, response.Header)
+		}
+		expect(t, c.logIn(alice).connack.ReasonCode, 0)
+	}
+}
+
+func TestHandshakesThatAreRefused(t *testing.T) {
+	b := startBroker(t, Options{})
+	for headers, status := range map[string]int{
+		"": http.StatusUpgradeRequired,
+		"Upgrade: websocket\r\nConnection: Upgrade\r\n":  http.StatusBadRequest,
+		plainUpgrade + "Origin: https://example.com\r\n": http.StatusForbidden,
+	} {
+		_, response := b.upgrade("Host: localhost\r\n" + headers)
+		expect(t, response.StatusCode, status)
+	}
+}
+
+func maskedFrame(op ws.OpCode, fin bool, payload []byte) []byte {
+	return ws.MustCompileFrame(ws.MaskFrame(ws.NewFrame(op, fin, payload)))
+}
+
+func TestPacketsMayBeSplitOverFramesOrPackedIntoOne(t *testing.T) {
+	b := startBroker(t, Options{})
+	b.answer()
+	conversation := newClient(t, nil, 5).encode(alice.packet(), subscribePacket("#"), publishPacket(aliceCommands, "hello", 0))
+	var single, fragments []byte
+	for i := range conversation {
+		single = slices.Concat(single, maskedFrame(ws.OpBinary, true, conversation[i:i+1]), maskedFrame(ws.OpBinary, true, nil))
+		op := ws.OpContinuation
+		if i == 0 {
+			op = ws.OpBinary
+		}
+		fragments = slices.Concat(fragments, maskedFrame(op, i == len(conversation)-1, conversation[i:i+1]), maskedFrame(ws.OpPing, true, nil))
+	}
+	for _, frames := range [][]byte{maskedFrame(ws.OpBinary, true, conversation), single, fragments} {
+		c, _ := b.upgrade("Host: localhost\r\n"+plainUpgrade, frames...)
+		c.expect(packets.Connack)
+		c.expect(packets.Suback)
+		expect(t, c.message().payload, "hello")
+	}
+}
+
+func TestControlFramesAreAnswered(t *testing.T) {
+	b := startBroker(t, Options{})
+	c := b.connect(login{transport: overWebSocket, name: "alice"})
+	must(c.stream.Write(maskedFrame(ws.OpPing, true, []byte("there?"))))
+	pong := must(ws.ReadFrame(c.stream))
+	expect(t, pong.Header.OpCode, ws.OpPong)
+	expect(t, string(pong.Payload), "there?")
+	must(c.stream.Write(maskedFrame(ws.OpClose, true, nil)))
+	expect(t, must(ws.ReadFrame(c.stream)).Header.OpCode, ws.OpClose)
+}
+
+func TestBadFramesEndTheConnection(t *testing.T) {
+	b := startBroker(t, Options{})
+	for mention, frame := range map[string][]byte{
+		"text":         maskedFrame(ws.OpText, true, []byte("hi")),
+		"masked":       ws.MustCompileFrame(ws.NewBinaryFrame([]byte("hi"))),
+		"continuation": maskedFrame(ws.OpContinuation, true, nil),
+		"control":      maskedFrame(ws.OpPing, true, make([]byte, 200)),
+	} {
+		c := b.connect(login{transport: overWebSocket, name: "alice"})
+		must(c.stream.Write(frame))
+		c.expectEnd(packets.ErrMalformedPacket, mention)
+	}
+}
+
+type pingLog [][]byte
+
+func (l *pingLog) pinged(payload []byte) { *l = append(*l, bytes.Clone(payload)) }
+
+// unwrapInPieces returns the stream that frames hold, read size bytes at a time.
+func unwrapInPieces(frames []byte, size int) (stream []byte, pings pingLog) {
+	var r frameReader
+	for piece := range slices.Chunk(bytes.Clone(frames), size) {
+		payloads, err := r.unwrap(piece, &pings)
+		if stream = append(stream, payloads...); err != nil {
+			break
+		}
+	}
+	return stream, pings
+}
+
+// unwrapWithLibrary does the same with gobwas's own header reader.
+func unwrapWithLibrary(frames []byte) (stream []byte, pings pingLog) {
+	state := ws.StateServerSide
+	for source := bytes.NewReader(frames); ; {
+		header, err := ws.ReadHeader(source)
+		if errors.Join(err, ws.CheckHeader(header, state)) != nil || header.OpCode == ws.OpText || header.OpCode == ws.OpClose {
+			return stream, pings
+		}
+		payload := must(io.ReadAll(wsutil.NewCipherReader(io.LimitReader(source, header.Length), header.Mask)))
+		if header.OpCode == ws.OpPing && int64(len(payload)) == header.Length {
+			pings = append(pings, payload)
+		}
+		if header.OpCode.IsData() {
+			if stream, state = append(stream, payload...), ws.StateServerSide; !header.Fin {
+				state |= ws.StateFragmented
+			}
+		}
+	}
+}
+
+func checkUnwrap(t rapid.TB, frames []byte, pieceSize int) {
+	got, gotPings := unwrapInPieces(frames, pieceSize)
+	want, wantPings := unwrapWithLibrary(frames)
+	if !bytes.Equal(got, want) || !slices.EqualFunc(gotPings, wantPings, bytes.Equal) {
+		t.Fatalf("got %.50q and pings %q, want %.50q and %q", got, gotPings, want, wantPings)
+	}
+}
+
+func TestFramesAreReadAndWrittenAsTheLibraryDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var frames []byte
+		for range rapid.IntRange(1, 6).Draw(t, "frames") {
+			op := rapid.SampledFrom([]ws.OpCode{ws.OpBinary, ws.OpBinary, ws.OpContinuation, ws.OpPing, ws.OpPong}).Draw(t, "op")
+			size := rapid.SampledFrom([]int{0, 1, 7, 60, 125, 126, 127, 65_535, 65_536}).Draw(t, "size")
+			payload := bytes.Repeat([]byte("abcdefg"), size/7+1)[:size]
+			frames = append(frames, maskedFrame(op, rapid.IntRange(0, 3).Draw(t, "fin") > 0, payload)...)
+			if !bytes.Equal(append(appendFrameHeader(nil, op, size), payload...), ws.MustCompileFrame(ws.NewFrame(op, true, payload))) {
+				t.Fatalf("the header of %d bytes differs", size)
+			}
+		}
+		checkUnwrap(t, frames, rapid.IntRange(1, 300).Draw(t, "piece"))
+	})
+}
+
+func FuzzFrames(f *testing.F) {
+	f.Add(slices.Concat(maskedFrame(ws.OpBinary, false, []byte("ab")), maskedFrame(ws.OpPing, true, []byte("p")),
+		maskedFrame(ws.OpContinuation, true, make([]byte, 130)), maskedFrame(ws.OpClose, true, nil)), uint8(2))
+	f.Add([]byte("\x82\xff\xff\xff\xff\xff\xff\xff\xff\xffmaskdata"), uint8(0))
+	f.Fuzz(func(t *testing.T, frames []byte, pieceSize uint8) { checkUnwrap(t, frames, 1+int(pieceSize)) })
+}
