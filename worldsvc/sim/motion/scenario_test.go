@@ -1,0 +1,141 @@
+package motion_test
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/schemas/geom"
+)
+
+// A scenario in testdata is a world file without its id, a line of ---, and a script whose lines
+// are "action => check, check". Time starts at tick 0.
+//
+//	place X Y Z         move X Z [for N]    jump X Z [for N]    face YAW
+//	wait N   idle steps                     stay N   the same, and the body must not change
+//	skip N   ticks pass with no steps       settle N   ticks pass with Settle alone
+//
+//	at X Y Z   in the world, to 0.2 mm; _ is anything       local X Y Z   vel X Y Z   yaw YAW
+//	on ID   on nothing   airborne   standing
+func TestScenarios(t *testing.T) {
+	for _, name := range scenarioNames(t) {
+		t.Run(name, func(t *testing.T) { playScenario(t, name) })
+	}
+}
+
+func scenarioNames(t *testing.T) (names []string) {
+	files, err := filepath.Glob("testdata/*.txt")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no scenarios: %v", err)
+	}
+	for _, file := range files {
+		names = append(names, strings.TrimSuffix(filepath.Base(file), ".txt"))
+	}
+	return names
+}
+
+func playScenario(t *testing.T, name string) *walker {
+	text, err := os.ReadFile(filepath.Join("testdata", name+".txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	definition, script, _ := strings.Cut(string(text), "---\n")
+	world, err := schemas.ReadWorld(name+".yaml", []byte("id: "+name+"\n"+definition))
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := newWalker(world)
+	for line := range strings.Lines(script) {
+		if strings.HasPrefix(line, "#") {
+			continue
+		}
+		action, checks, _ := strings.Cut(line, "=>")
+		act(t, w, strings.Fields(action))
+		for check := range strings.SplitSeq(checks, ",") {
+			if words := strings.Fields(check); len(words) > 0 && !holds(w, words) {
+				t.Fatalf("%s fails at tick %d of:\n%s  at %v, body %+v", words[0], w.tick, line, w.pos(), w.body)
+			}
+		}
+	}
+	return w
+}
+
+func act(t *testing.T, w *walker, words []string) {
+	n := numbers(words[1:])
+	ticks, input := 1, schemas.Input{}
+	switch words[0] {
+	case "place":
+		w.place(geom.Vec3(n))
+		return
+	case "skip":
+		w.tick += int64(n[0])
+		return
+	case "move", "jump":
+		if input = (schemas.Input{Move: [2]float64(n), Jump: words[0] == "jump"}); len(n) > 2 {
+			ticks = int(n[3])
+		}
+	case "face":
+		input = schemas.Input{Yaw: n[0], HasYaw: true}
+	case "wait", "stay", "settle":
+		ticks = int(n[0])
+	default:
+		t.Fatalf("unknown action %q", words[0])
+	}
+	for before := w.body; ticks > 0; ticks-- {
+		if words[0] == "settle" {
+			w.settle()
+		} else {
+			w.step(input)
+		}
+		if fault := w.fault(false); fault != "" {
+			t.Fatalf("at tick %d of %q the body is %s", w.tick, words, fault)
+		}
+		if words[0] == "stay" && w.body != before {
+			t.Fatalf("at tick %d the body went from %+v to %+v", w.tick, before, w.body)
+		}
+	}
+}
+
+func holds(w *walker, words []string) bool {
+	near := func(tolerance float64, got ...float64) bool {
+		for i, want := range numbers(words[1:]) {
+			if math.Abs(got[i]-want) > tolerance {
+				return false
+			}
+		}
+		return len(got) == len(words)-1
+	}
+	pos, yaw := w.scene.Locate(w.body, w.time())
+	metres := func(v [3]int32) []float64 {
+		return []float64{float64(v[0]) / 1e4, float64(v[1]) / 1e4, float64(v[2]) / 1e4}
+	}
+	switch words[0] {
+	case "at":
+		return near(2e-4, pos[:]...)
+	case "local":
+		return near(0, metres(w.body.Pos)...)
+	case "vel":
+		return near(5e-3, metres(w.body.Vel)...)
+	case "yaw":
+		return near(2e-4, yaw)
+	case "on":
+		return w.body.Ground == strings.TrimSuffix(words[1], "nothing")
+	}
+	return words[0] == map[bool]string{true: "airborne", false: "standing"}[w.body.Airborne]
+}
+
+// numbers gives NaN for a word that is none, which no check finds fault with.
+func numbers(words []string) (n []float64) {
+	for _, word := range words {
+		number, err := strconv.ParseFloat(word, 64)
+		if err != nil {
+			number = math.NaN()
+		}
+		n = append(n, number)
+	}
+	return n
+}
