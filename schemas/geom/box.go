@@ -15,7 +15,7 @@ func (b Box) Including(p Vec3) Box {
 func (b Box) Grown(margin Vec3) Box { return Box{Min: b.Min.Sub(margin), Max: b.Max.Add(margin)} }
 
 // Overlaps reports whether the boxes share a point.
-func (b Box) Overlaps(c Box) bool {
+func (b *Box) Overlaps(c *Box) bool {
 	return b.Min[0] <= c.Max[0] && c.Min[0] <= b.Max[0] &&
 		b.Min[2] <= c.Max[2] && c.Min[2] <= b.Max[2] &&
 		b.Min[1] <= c.Max[1] && c.Min[1] <= b.Max[1]

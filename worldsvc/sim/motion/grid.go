@@ -11,32 +11,45 @@ import (
 // grid is the broad phase: hashed cubic cells at several sizes. A solid lives at the first size
 // that is no smaller than itself, so it is in at most eight cells however large it is.
 type grid struct {
-	levels  []map[cell][]*solid
+	levels  []map[cell][]entry
 	queries uint64
 }
 
-type cell [3]int32
+// entry repeats a solid's envelope, so that passing it over costs no trip to memory.
+type entry struct {
+	envelope geom.Box
+	solid    *solid
+}
+
+func indexOf(entries []entry, s *solid) int {
+	return slices.IndexFunc(entries, func(e entry) bool { return e.solid == s })
+}
+
+// cell is three indices of 21 bits, because a map finds an integer fastest.
+type cell uint64
+
+// reachable is how far from the origin, in metres, anything matters. No body gets half as far.
+const reachable = 1 << 18
 
 // smallestCell is in metres. Each level's cells are four times as wide as the last's.
-const smallestCell = 4
+const smallestCell = 8
 
 func cellSize(level int) float64 { return float64(uint64(smallestCell) << (2 * level)) }
 
 // cellRange is the cells of one level from lo to hi, both included.
 type cellRange struct {
 	level  int
-	lo, hi cell
+	lo, hi [3]int32
 }
 
 // cellsAt centres a cell on the origin, so that the usual floor doesn't lie between two.
 func cellsAt(level int, region geom.Box) cellRange {
-	const farthest = 1 << 30
 	cells, perMetre := cellRange{level: level}, 1/cellSize(level)
 	index := func(metres float64) int32 {
-		if metres *= perMetre; math.Abs(metres) < farthest {
-			return int32(geom.Round(metres))
+		if !(math.Abs(metres) < reachable) {
+			metres = math.Copysign(reachable, metres)
 		}
-		return int32(math.Copysign(farthest, metres))
+		return int32(float64(metres*perMetre) + (1<<20 + 0.5))
 	}
 	for axis := range cells.lo {
 		cells.lo[axis], cells.hi[axis] = index(region.Min[axis]), index(region.Max[axis])
@@ -47,10 +60,8 @@ func cellsAt(level int, region geom.Box) cellRange {
 // homeOf returns the cells that an envelope is filed in. Nested scales can make one of any size,
 // so only the part that a body could reach counts.
 func homeOf(envelope geom.Box) cellRange {
-	reachable := geom.Box{}.Grown(cube(1 << 18))
-	envelope = geom.Box{Min: reachable.Clamp(envelope.Min), Max: reachable.Clamp(envelope.Max)}
 	size, level := envelope.Max.Sub(envelope.Min), 0
-	for cellSize(level) < max(size[0], size[1], size[2]) {
+	for cellSize(level) < min(max(size[0], size[1], size[2]), 2*reachable) {
 		level++
 	}
 	return cellsAt(level, envelope)
@@ -68,7 +79,7 @@ func (r cellRange) all(yield func(cell) bool) {
 	for x := r.lo[0]; x <= r.hi[0]; x++ {
 		for y := r.lo[1]; y <= r.hi[1]; y++ {
 			for z := r.lo[2]; z <= r.hi[2]; z++ {
-				if !yield(cell{x, y, z}) {
+				if !yield(cell(x)<<42 | cell(y)<<21 | cell(z)) {
 					return
 				}
 			}
@@ -79,10 +90,10 @@ func (r cellRange) all(yield func(cell) bool) {
 func (g *grid) insert(s *solid) {
 	home := homeOf(s.envelope)
 	for len(g.levels) <= home.level {
-		g.levels = append(g.levels, map[cell][]*solid{})
+		g.levels = append(g.levels, map[cell][]entry{})
 	}
 	for c := range home.all {
-		g.levels[home.level][c] = append(g.levels[home.level][c], s)
+		g.levels[home.level][c] = append(g.levels[home.level][c], entry{s.envelope, s})
 	}
 }
 
@@ -90,7 +101,7 @@ func (g *grid) remove(s *solid) {
 	home := homeOf(s.envelope)
 	cells := g.levels[home.level]
 	for c := range home.all {
-		i := slices.Index(cells[c], s)
+		i := indexOf(cells[c], s)
 		if cells[c] = slices.Delete(cells[c], i, i+1); len(cells[c]) == 0 {
 			delete(cells, c)
 		}
@@ -98,13 +109,18 @@ func (g *grid) remove(s *solid) {
 }
 
 func (g *grid) move(s *solid, envelope geom.Box) {
-	if homeOf(envelope) == homeOf(s.envelope) {
+	home := homeOf(envelope)
+	if home != homeOf(s.envelope) {
+		g.remove(s)
 		s.envelope = envelope
+		g.insert(s)
 		return
 	}
-	g.remove(s)
 	s.envelope = envelope
-	g.insert(s)
+	for c := range home.all {
+		entries := g.levels[home.level][c]
+		entries[indexOf(entries, s)].envelope = envelope
+	}
 }
 
 // gather refills found with the solids whose envelopes touch a region. They are sorted by id, so
@@ -118,12 +134,12 @@ func (g *grid) gather(found []*solid, region geom.Box) []*solid {
 		}
 		if wanted := cellsAt(level, region); wanted.count() <= float64(8+len(cells)) {
 			for c := range wanted.all {
-				found = g.appendTouching(found, cells[c], region)
+				found = g.appendTouching(found, cells[c], &region)
 			}
 			continue
 		}
-		for _, solids := range cells {
-			found = g.appendTouching(found, solids, region)
+		for _, entries := range cells {
+			found = g.appendTouching(found, entries, &region)
 		}
 	}
 	if len(found) > 1 {
@@ -132,11 +148,11 @@ func (g *grid) gather(found []*solid, region geom.Box) []*solid {
 	return found
 }
 
-func (g *grid) appendTouching(found, solids []*solid, region geom.Box) []*solid {
-	for _, s := range solids {
-		if s.envelope.Overlaps(region) && s.seen != g.queries {
-			s.seen = g.queries
-			found = append(found, s)
+func (g *grid) appendTouching(found []*solid, entries []entry, region *geom.Box) []*solid {
+	for i := range entries {
+		if e := &entries[i]; e.envelope.Overlaps(region) && e.solid.seen != g.queries {
+			e.solid.seen = g.queries
+			found = append(found, e.solid)
 		}
 	}
 	return found

@@ -6,6 +6,13 @@ import (
 	"github.com/hiroba/hiroba/schemas/geom"
 )
 
+const (
+	// gatherMargin is wide enough that a step at walking pace gathers its solids once.
+	gatherMargin = 0.6
+	// girth is the farthest that a corner of a tilted box's hull juts out sideways.
+	girth = 1.2
+)
+
 // mover is a body during one call: a point in the world, in metres, among the solids near it.
 type mover struct {
 	scene *Scene
@@ -35,10 +42,6 @@ func (o obstacles) include(s *solid) bool { return o == everything || !s.node.an
 // near returns at least the solids that a body could touch between two places, in a list that
 // lasts until the next call.
 func (m *mover) near(from, to geom.Vec3) []*solid {
-	const (
-		margin = 0.6 // Wide enough that a step at walking pace gathers once.
-		girth  = 1.2 // The farthest that a corner of a tilted box's hull juts out sideways.
-	)
 	s := m.scene
 	if len(s.solids.levels) == 0 {
 		return nil
@@ -46,7 +49,7 @@ func (m *mover) near(from, to geom.Vec3) []*solid {
 	if m.gathered && m.covered.Contains(from) && m.covered.Contains(to) {
 		return s.near
 	}
-	m.covered, m.gathered = geom.Span(from, to).Grown(cube(margin)), true
+	m.covered, m.gathered = geom.Span(from, to).Grown(cube(gatherMargin)), true
 	region := m.covered.Grown(geom.Vec3{girth, 0, girth})
 	region.Max[1] += AvatarHeight
 	s.near = s.solids.gather(s.near, region)

@@ -168,3 +168,19 @@ func TestRayAvatarMeetsTheCapsule(t *testing.T) {
 		}
 	})
 }
+
+func TestTheOptimisedStepEqualsTheGeneralOne(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		seed := rapid.Uint64().Draw(t, "seed")
+		world := newDice(seed).world(true)
+		world.Entities = world.Entities[:rapid.IntRange(0, 5).Draw(t, "solids")]
+		w, p := start(seed, world)
+		for range 2 * stepsPerRun {
+			input := p.next()
+			want := w.scene.StepAnywhere(w.body, motion.IntentOf(input), world.Speed, w.tick+1)
+			if w.step(input); w.body != want {
+				t.Fatalf("at tick %d it gives %+v, want %+v", w.tick, w.body, want)
+			}
+		}
+	})
+}

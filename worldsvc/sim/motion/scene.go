@@ -15,6 +15,8 @@ type Scene struct {
 	gravity    float64
 	jumpSpeed  float64
 	stepHeight float64
+	// least and most are the bounds in units.
+	least, most [3]int32
 
 	nodes  map[string]*Node
 	solids grid
@@ -33,7 +35,8 @@ func NewScene(settings schemas.Settings, line schemas.Timeline) *Scene {
 func (s *Scene) Configure(settings schemas.Settings, line schemas.Timeline) {
 	s.line, s.gravity, s.stepHeight = line, settings.Gravity, settings.StepHeight
 	s.jumpSpeed = math.Sqrt(2 * settings.Gravity * settings.JumpHeight)
-	s.bounds = geom.Box{Min: metresOf(unitsOf(settings.Bounds.Min)), Max: metresOf(unitsOf(settings.Bounds.Max))}
+	s.least, s.most = unitsOf(settings.Bounds.Min), unitsOf(settings.Bounds.Max)
+	s.bounds = geom.Box{Min: metresOf(s.least), Max: metresOf(s.most)}
 }
 
 // Node is an entity's place in the hierarchy.

@@ -17,12 +17,20 @@ const (
 // Step plays one input: a tick of movement at a speed in metres a second, among the platforms as
 // they are at the given tick.
 func (s *Scene) Step(b Body, in Intent, speed float64, tick int64) Body {
+	pace := speed / float64(s.line.TickRate) / FullMove
+	if s.stepInTheOpen(&b, in, pace, tick) {
+		return b
+	}
+	return s.stepAnywhere(b, in, pace, tick)
+}
+
+// stepAnywhere takes the pace in metres a tick for each unit of the intent's move.
+func (s *Scene) stepAnywhere(b Body, in Intent, pace float64, tick int64) Body {
 	m := s.moverOf(b, tick)
 	m.giveWay(b, tick)
 	start, rate := m.pos, float64(s.line.TickRate)
 
 	// Whole units, so that a straight walk has one velocity wherever it is.
-	pace := speed / rate / FullMove
 	walk := geom.Vec3{snapped(float64(in.Move[0]) * pace), 0, snapped(float64(in.Move[1]) * pace)}
 	if in.Jump && !m.airborne && s.jumpSpeed > 0 {
 		m.airborne, m.rise = true, s.jumpSpeed
