@@ -1,0 +1,113 @@
+package worldsvc
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/hiroba/hiroba/internal/bus"
+	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/schemas/geom"
+)
+
+// city is a world of walkers on the delta feed, one per 157 m², without sockets or a database.
+type city struct {
+	*Sandbox
+	random  *rand.Rand
+	walkers []walker
+	payload []byte
+	bytes   int
+}
+
+type walker struct {
+	in    schemas.Inbound
+	input schemas.Input
+	left  int
+}
+
+// counting takes the place of the sandbox's record of what was sent.
+type counting struct {
+	*sandboxed
+	bytes *int
+}
+
+func (c counting) Publish(message bus.Message) { *c.bytes += len(message.Payload) }
+
+func newCity(players, resting, platforms int, game Game) *city {
+	c := &city{random: rand.New(rand.NewPCG(1, 2))}
+	half := math.Sqrt(157*float64(players)) / 2
+	world := schemas.World{ID: "city", Settings: schemas.DefaultSettings()}
+	world.MaxPlayers = players
+	world.Bounds = geom.Box{Min: geom.Vec3{-half, 0, -half}, Max: geom.Vec3{half, 50, half}}
+	world.Spawn = geom.Box{Min: world.Bounds.Min, Max: geom.Vec3{half, 0, half}}
+	scatter := rand.New(rand.NewPCG(3, 4))
+	for i := range resting + platforms {
+		e := schemas.Entity{ID: fmt.Sprint("e", i), Pos: geom.Vec3{(2*scatter.Float64() - 1) * half, 0.1, (2*scatter.Float64() - 1) * half}}
+		if i >= resting {
+			e.Box, e.Path = &geom.Vec3{3, 0.2, 3}, &schemas.Path{Points: []geom.Vec3{e.Pos, e.Pos.Add(geom.Vec3{10, 0, 0})}, Seconds: 5}
+		} else if i%10 == 0 {
+			e.Box = &geom.Vec3{1, 2, 1}
+		}
+		world.Entities = append(world.Entities, e)
+	}
+	c.Sandbox = NewSandbox(world, game)
+	c.world.outside = counting{&c.outer, &c.bytes}
+	for i := range players {
+		in := schemas.Inbound{World: "city", Player: fmt.Sprint("p", i), Kind: schemas.KindCommand}
+		c.send(in, schemas.CBOR.Marshal(map[string]string{"op": "join", "feed": "delta"}))
+		in.Kind = schemas.KindInput
+		c.walkers = append(c.walkers, walker{in: in, input: schemas.Input{Hold: 1, HasSeq: true, HasYaw: true}})
+	}
+	for range 100 {
+		c.tick()
+	}
+	return c
+}
+
+func (c *city) tick() {
+	c.world.setTime(c.world.now + 50)
+	for i := range c.walkers {
+		w := &c.walkers[i]
+		if w.left--; w.left <= 0 {
+			w.left, w.input.Yaw = 20+c.random.IntN(40), c.random.Float64()*2*math.Pi
+			w.input.Move[0], w.input.Move[1] = math.Sincos(w.input.Yaw)
+		}
+		w.input.Seq++
+		c.payload = schemas.AppendInput(c.payload[:0], w.input, schemas.CBOR)
+		c.world.receive(w.in, c.payload)
+	}
+	c.world.advance()
+}
+
+func TestASteadyTickAllocatesNothing(t *testing.T) {
+	c := newCity(100, 0, 0, nil)
+	for range 300 {
+		c.tick()
+	}
+	equal(t, "allocations", testing.AllocsPerRun(50, c.tick), 0)
+}
+
+// BenchmarkTick times whole ticks, from decoding inputs to encoding snapshots.
+func BenchmarkTick(b *testing.B) {
+	for _, size := range []struct {
+		name                        string
+		players, resting, platforms int
+		game                        Game
+	}{
+		{"city=1000", 1000, 0, 0, nil},
+		{"city=1000/resting=10000/platforms=1000", 1000, 10_000, 1000, nil},
+		{"city=1000/rules", 1000, 0, 0, func(string) Rules { return Rules{} }},
+		{"city=10000", 10_000, 0, 0, nil},
+	} {
+		b.Run(size.name, func(b *testing.B) {
+			c := newCity(size.players, size.resting, size.platforms, size.game)
+			c.bytes = 0
+			b.ReportAllocs()
+			for b.Loop() {
+				c.tick()
+			}
+			b.ReportMetric(float64(c.bytes)/float64(b.N*size.players), "B/player")
+		})
+	}
+}
