@@ -1,25 +1,16 @@
 package feed_test
 
 import (
-	"errors"
-	"flag"
-	"os"
 	"slices"
-	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/hiroba/hiroba/client/view"
+	"github.com/hiroba/hiroba/internal/golden"
 	"github.com/hiroba/hiroba/schemas"
 	"github.com/hiroba/hiroba/schemas/geom"
 	"github.com/hiroba/hiroba/worldsvc/feed"
 	"github.com/hiroba/hiroba/worldsvc/sim/motion"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden vectors")
-
-const vectorsFile = "../../schemas/vectors/feed.json"
 
 // vector is one snapshot and what a decoder makes of it. docs/feeds.md describes the file.
 type vector struct {
@@ -61,31 +52,8 @@ type vectorFacts struct {
 	Traits *schemas.Traits `json:"traits,omitzero"`
 }
 
-// A snapshot that was once right must stay readable, until schemas.Protocol changes.
 func TestGoldenVectors(t *testing.T) {
-	if *update {
-		lines := []string{}
-		for _, v := range replay(record(t)) {
-			lines = append(lines, string(schemas.JSON.Marshal(v)))
-		}
-		if err := os.WriteFile(vectorsFile, []byte("[\n"+strings.Join(lines, ",\n")+"\n]\n"), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	golden := readVectors(t)
-	for i, got := range replay(golden) {
-		if schemas.ValueOf(got) != schemas.ValueOf(golden[i]) {
-			t.Fatalf("vector %d:\ngot  %s\nwant %s", i, schemas.ValueOf(got), schemas.ValueOf(golden[i]))
-		}
-	}
-}
-
-func readVectors(t failer) (vectors []vector) {
-	data, err := os.ReadFile(vectorsFile)
-	if err = errors.Join(err, json.Unmarshal(data, &vectors)); err != nil || len(vectors) == 0 {
-		t.Fatalf("no vectors: %v", err)
-	}
-	return vectors
+	golden.Check(t, "../../schemas/vectors/feed.json", replay(record(t)))
 }
 
 // record returns streams of snapshots: at the tick rate, slower, and over budget. Some are lost or repeated.

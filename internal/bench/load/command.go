@@ -26,11 +26,12 @@ type Command struct {
 	Warmup   time.Duration     `default:"4s" help:"Time to play before measuring."`
 	Duration time.Duration     `default:"8s" help:"Time to measure for."`
 	JSON     bool              `name:"json" help:"Print the result as JSON."`
+	Profile  string            `type:"path" placeholder:"DIR" help:"Save the server's CPU profile in a folder."`
 
 	Transport string           `group:"Clients" default:"ws" enum:"tcp,ws,tls,wss" help:"How bots connect: ${enum}."`
 	Encoding  schemas.Encoding `group:"Clients" default:"cbor" enum:"cbor,json" help:"Encoding of inputs and snapshots: ${enum}."`
 	Feed      schemas.Feed     `group:"Clients" default:"delta" enum:"delta,plain" help:"Feed that bots ask for: ${enum}."`
-	Rate      float64          `group:"Clients" help:"Snapshots a second that bots ask for. The default is the tick rate."`
+	Rate      float64          `group:"Clients" help:"Snapshots a second that bots ask for. 0 is the tick rate."`
 	JoinBatch int              `group:"Clients" default:"64" help:"Bots that join at once."`
 
 	TickRate int              `group:"Server" default:"20" help:"Ticks a second."`
@@ -41,16 +42,16 @@ type Command struct {
 	URL         string   `group:"A server of your own" name:"url" help:"Play against mqtt://, mqtts://, ws:// or wss://HOST:PORT instead of starting a server."`
 	WorldID     string   `group:"A server of your own" name:"world-id" help:"World to join there, instead of the scenario's."`
 	TokenSecret string   `group:"A server of your own" help:"Its secret, unless it lets players in by name."`
-	Metrics     []string `group:"A server of your own" help:"URL of /metrics on each of its processes, for CPU, memory and tick time."`
+	Metrics     []string `group:"A server of your own" name:"metrics-url" help:"URL of /metrics on each of its processes, for CPU, memory and tick time."`
 	WriteWorlds string   `group:"A server of your own" type:"path" placeholder:"DIR" help:"Only write the scenario's world files, for it to serve."`
 
-	Chat     float64 `group:"Beside the players" help:"Lines of public chat a second."`
-	Speakers int     `group:"Beside the players" help:"Players who send 50 voice frames a second."`
-	Wildcard int     `group:"Beside the players" help:"Players who subscribe to #."`
-	Churn    float64 `group:"Beside the players" help:"Players a second who go, half without a word, and are replaced by new ones."`
-	Stalled  int     `group:"Beside the players" help:"Further players who never read."`
-	Flooding int     `group:"Beside the players" help:"Further players who send inputs as fast as they can."`
-	Silent   int     `group:"Beside the players" help:"Sockets that never log in."`
+	Chat     float64 `group:"Beside the players" help:"Lines of public chat a second, or 0."`
+	Speakers int     `group:"Beside the players" help:"Players who send 50 voice frames a second, or 0."`
+	Wildcard int     `group:"Beside the players" help:"Players who subscribe to #, or 0."`
+	Churn    float64 `group:"Beside the players" help:"Players a second who go, half without a word, and are replaced by new ones, or 0."`
+	Stalled  int     `group:"Beside the players" help:"Further players who never read, or 0."`
+	Flooding int     `group:"Beside the players" help:"Further players who send inputs as fast as they can, or 0."`
+	Silent   int     `group:"Beside the players" help:"Sockets that never log in, or 0."`
 }
 
 // Validate refuses options that make no run.
@@ -67,7 +68,7 @@ func (c *Command) Validate() error {
 	case c.URL != "" && (c.Split || c.Stalled+c.Flooding+c.Silent > 0):
 		return errors.New("--split, --stalled, --flooding and --silent are only for a server that the benchmark starts; leave out --url")
 	case c.URL == "" && (c.WorldID != "" || len(c.Metrics) > 0):
-		return errors.New("--world-id and --metrics describe the server at --url; give that too")
+		return errors.New("--world-id and --metrics-url describe the server at --url; give that too")
 	}
 	return nil
 }

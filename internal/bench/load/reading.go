@@ -2,11 +2,16 @@ package load
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -29,7 +34,7 @@ type reading struct {
 func (r *run) read(ctx context.Context) (reading, error) {
 	now := reading{metrics: map[string]float64{}, tickBuckets: map[float64]float64{}}
 	for _, url := range r.server.metrics {
-		if err := now.scrape(ctx, r.server.http(), url); err != nil {
+		if err := now.scrape(ctx, url); err != nil {
 			return now, fmt.Errorf("reading %s: %w", url, err)
 		}
 	}
@@ -38,8 +43,8 @@ func (r *run) read(ctx context.Context) (reading, error) {
 	return now, nil
 }
 
-func (now *reading) scrape(ctx context.Context, client *http.Client, url string) error {
-	response, err := get(ctx, client, url)
+func (now *reading) scrape(ctx context.Context, url string) error {
+	response, err := get(ctx, url)
 	if err != nil {
 		return err
 	}
@@ -59,13 +64,29 @@ func (now *reading) scrape(ctx context.Context, client *http.Client, url string)
 	return err
 }
 
+// profile saves a CPU profile of each of the server's processes, over the run's duration.
+func (r *run) profile(ctx context.Context) {
+	for i, metrics := range r.server.metrics {
+		url := fmt.Sprintf("%s/debug/pprof/profile?seconds=%.0f", strings.TrimSuffix(metrics, "/metrics"), max(r.Duration.Seconds()-1, 1))
+		r.group.Go(func() error {
+			response, err := get(ctx, url)
+			if err != nil {
+				return fmt.Errorf("reading %s: %w", url, err)
+			}
+			defer response.Body.Close()
+			profile, err := io.ReadAll(response.Body)
+			return errors.Join(err, os.MkdirAll(r.Profile, 0o755), os.WriteFile(filepath.Join(r.Profile, fmt.Sprintf("cpu%d.pprof", i)), profile, 0o644))
+		})
+	}
+}
+
 // get fails unless the status is 200.
-func get(ctx context.Context, client *http.Client, url string) (*http.Response, error) {
+func get(ctx context.Context, url string) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return nil, err
 	}
-	response, err := client.Do(request)
+	response, err := http.DefaultClient.Do(request)
 	if err == nil && response.StatusCode != http.StatusOK {
 		_ = response.Body.Close()
 		return nil, fmt.Errorf("the status is %s", response.Status)

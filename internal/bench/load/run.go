@@ -87,6 +87,9 @@ func (r *run) stages(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	fmt.Fprintf(r.progress, "measuring for %v\n", r.Duration)
+	if r.Profile != "" {
+		r.profile(ctx)
+	}
 	if err := r.observe(ctx, result); err != nil {
 		return nil, err
 	}

@@ -3,12 +3,10 @@ package load
 import (
 	"context"
 	"crypto/rand"
-	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -48,7 +46,7 @@ func (s *server) start(ctx context.Context, c *Command, program string) (err err
 		return err
 	}
 	s.onStop(s.cores.release)
-	database, err := postgres.Start(ctx, postgres.Options{Dir: filepath.Join(s.dir, "data")})
+	database, err := postgres.Start(ctx, postgres.Options{Dir: filepath.Join(s.dir, "postgres")})
 	if err != nil {
 		return err
 	}
@@ -71,29 +69,44 @@ func (s *server) start(ctx context.Context, c *Command, program string) (err err
 	return nil
 }
 
-// process is one hiroba command, and the URL of its HTTP server.
+// process is one hiroba command.
 type process struct {
-	args []string
-	http string
+	args, env []string
+	// metrics is the address of its private listener.
+	metrics string
 }
 
 // plan writes the server's files, and returns the processes to start.
 func (s *server) plan(c *Command) ([]process, error) {
 	worlds := filepath.Join(s.dir, "worlds")
-	addresses, err := freeAddresses(3)
+	addresses, err := freeAddresses(5)
 	if err = errors.Join(err, c.writeWorlds(worlds)); err != nil {
 		return nil, err
 	}
-	mqtt, web, worldWeb := addresses[0], addresses[1], addresses[2]
-	s.url = map[string]string{"tcp": "mqtt://" + mqtt, "tls": "mqtts://" + mqtt, "ws": "ws://" + web, "wss": "wss://" + web}[c.Transport]
-	front, brokerURL := process{[]string{"--mqtt", mqtt, "--http", web}, "http://" + web}, "mqtt://"+mqtt
-	_ = brokerURL
-	if !c.Split {
-		front.args = slices.Concat([]string{"serve", "--world", worlds}, front.args)
-		return []process{front}, nil
+	mqtt, web := addresses[0], addresses[1]
+	front := process{args: []string{"--mqtt", mqtt, "--http", web}, metrics: addresses[2]}
+	world := process{args: []string{"world", "--world", worlds, "--http", addresses[3]}, metrics: addresses[4]}
+
+	secure := ""
+	if c.Transport == "tls" || c.Transport == "wss" {
+		file := filepath.Join(s.dir, "tls.pem")
+		if s.roots, err = writeCertificate(file); err != nil {
+			return nil, err
+		}
+		secure, world.env = "s", []string{"SSL_CERT_FILE=" + file}
+		front.args = append(front.args, "--tls-cert", file, "--tls-key", file)
 	}
-	front.args = slices.Concat([]string{"broker"}, front.args)
-	return []process{front, {[]string{"world", "--world", worlds, "--broker", brokerURL, "--http", worldWeb}, "http://" + worldWeb}}, nil
+	s.url = "mqtt" + secure + "://" + mqtt
+	if world.args = append(world.args, "--broker", s.url); c.Transport == "ws" || c.Transport == "wss" {
+		s.url = c.Transport + "://" + web
+	}
+
+	if c.Split {
+		front.args = slices.Insert(front.args, 0, "broker")
+		return []process{front, world}, nil
+	}
+	front.args = slices.Insert(front.args, 0, "serve", "--world", worlds)
+	return []process{front}, nil
 }
 
 func freeAddresses(count int) (addresses []string, err error) {
@@ -116,8 +129,8 @@ func (s *server) launch(ctx context.Context, program string, p process, env []st
 	}
 	// The process outlives ctx, so that stop can end the processes and Postgres in order.
 	wanted, dismiss := context.WithCancel(context.Background())
-	cmd := exec.CommandContext(wanted, program, p.args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = env, log, log, stopTimeout
+	cmd := exec.CommandContext(wanted, program, append(p.args, "--metrics", p.metrics, "--data", filepath.Join(s.dir, "data"))...)
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = slices.Concat(env, p.env), log, log, stopTimeout
 	cmd.Cancel = func() error {
 		if cmd.Process.Signal(os.Interrupt) != nil { // Windows has no such signal.
 			return cmd.Process.Kill()
@@ -131,12 +144,12 @@ func (s *server) launch(ctx context.Context, program string, p process, env []st
 		<-alive.Done()
 		_ = log.Close()
 	})
-	s.metrics = append(s.metrics, p.http+"/metrics")
+	s.metrics = append(s.metrics, "http://"+p.metrics+"/metrics")
 
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("it was not ready in %v", startTimeout))
 	defer cancel()
 	for alive.Err() == nil {
-		if response, err := get(ctx, s.http(), p.http+"/readyz"); err == nil {
+		if response, err := get(ctx, "http://"+p.metrics+"/readyz"); err == nil {
 			return response.Body.Close()
 		}
 		if err := sleep(ctx, 10*time.Millisecond); err != nil {
@@ -144,13 +157,6 @@ func (s *server) launch(ctx context.Context, program string, p process, env []st
 		}
 	}
 	return context.Cause(alive)
-}
-
-func (s *server) http() *http.Client {
-	return &http.Client{Transport: &http.Transport{
-		TLSClientConfig:   &tls.Config{RootCAs: s.roots, MinVersion: tls.VersionTLS12},
-		DisableKeepAlives: true,
-	}}
 }
 
 func (s *server) logFile() string { return filepath.Join(s.dir, "server.log") }
