@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -130,7 +129,7 @@ func (r *run) seat(ctx context.Context, seat int, player string) (*bot, error) {
 	} else if r.Chat > 0 {
 		filters = append(filters, schemas.PublicTopic(world, r.Encoding, schemas.KindChat))
 	}
-	const everyTick = math.MaxUint16
+	const everyTick = 1000 // The world lowers it to its tick rate.
 	b, err := r.enter(ctx, player, world, schemas.Join{Feed: r.Feed, Rate: cmp.Or(r.Rate, everyTick)}, filters, &r.traffic)
 	if err != nil {
 		return nil, err
