@@ -16,6 +16,7 @@ const (
 	maxSampleAge = 5 * 60_000
 	// settledSamples is how many it takes to get within a millisecond through 40 ms of jitter.
 	settledSamples = 160
+	recentSamples  = 16
 
 	// usualDrift is what to expect of a quartz clock until samples show otherwise.
 	usualDrift = 100e-6
@@ -47,7 +48,7 @@ func (s Sample) lower() float64 { return s.Answered - s.Received }
 type Estimator struct {
 	samples []Sample
 	fit     fit
-	// roundTrip is the samples' mean.
+	// roundTrip is the samples' median.
 	roundTrip float64
 
 	// shown is the offset that Now used at the local time shownAt.
@@ -62,7 +63,7 @@ type fit struct{ at, base, lower, upper, drift float64 }
 func (f fit) width() float64 { return f.upper - f.lower }
 
 func (f fit) offset(local float64) float64 {
-	return f.base + (f.lower + f.width()/2 + f.drift*(local-f.at))
+	return f.base + (f.lower + f.width()/2 + float64(f.drift*(local-f.at)))
 }
 
 // Add takes in a sample. One that can't have happened is ignored.
@@ -78,34 +79,46 @@ func (e *Estimator) Add(s Sample) {
 	}
 	e.samples = slices.DeleteFunc(e.samples, func(old Sample) bool { return s.Received-old.Received > maxSampleAge })
 	e.samples = append(e.samples, s)
+	e.forgetBeforeShift(s.Received)
 	e.refit(s.Received)
 }
 
-// contradicts reports whether a sample shows that a clock was stepped or paused, which makes all
-// earlier ones wrong. It then seems much quicker in one direction than any before it.
+// contradicts reports whether a sample can't be true if the earlier ones are, which means that a
+// clock was stepped or paused.
 func (e *Estimator) contradicts(s Sample) bool {
-	if len(e.samples) == 0 {
-		return false
-	}
 	middle, half := e.fit.offset(s.Received), e.fit.width()/2
-	gain := max(middle+half-s.upper(), s.lower()-(middle-half))
-	impossible := gain > e.fit.width()+1
-	n := float64(len(e.samples))
-	unlikely := n >= 16 && gain > max(1, e.jitter()*max(0.25, 12/n))
-	return impossible || unlikely
+	return s.upper() < middle-half-1 || s.lower() > middle+half+1
+}
+
+// forgetBeforeShift deals with a step that is smaller than the round trip. Congestion moves one
+// bound of the corridor, or both apart; only a step moves both the same way.
+func (e *Estimator) forgetBeforeShift(now float64) {
+	split := len(e.samples) - recentSamples
+	if split < recentSamples {
+		return
+	}
+	old, recent := corridor(e.samples[:split], now, e.fit.drift), corridor(e.samples[split:], now, e.fit.drift)
+	shift := math.Abs(recent.offset(now)-old.offset(now)) - math.Abs(recent.width()-old.width())/2
+	if shift > max(1, (e.roundTrip-old.width())*max(1.0/16, 8/float64(split))) {
+		e.samples = slices.Delete(e.samples, 0, split)
+	}
 }
 
 // refit finds the drift that leaves the widest corridor between the samples' bounds. Over a short
 // or noisy run that would be mostly chance, so an unusual drift has to earn its place.
 func (e *Estimator) refit(now float64) {
-	n := float64(len(e.samples))
-	e.roundTrip = 0
-	for _, s := range e.samples {
-		e.roundTrip += (s.upper() - s.lower()) / n
+	trips := make([]float64, len(e.samples))
+	for i, s := range e.samples {
+		trips[i] = s.upper() - s.lower()
 	}
-	noise := max(e.roundTrip-e.corridor(now, e.fit.drift).width(), e.roundTrip/n, 0.01) / n
+	slices.Sort(trips)
+	e.roundTrip = trips[len(trips)/2]
+
+	n := float64(len(e.samples))
+	noise := max(e.roundTrip-corridor(e.samples, now, e.fit.drift).width(), e.roundTrip/n, 0.01) / n
 	merit := func(drift float64) float64 {
-		return e.corridor(now, drift).width() - noise*drift*drift/(2*usualDrift*usualDrift)
+		unusual := drift / usualDrift
+		return corridor(e.samples, now, drift).width() - float64(noise*unusual*unusual/2)
 	}
 	low, high := -maxDrift, maxDrift
 	for range 16 { // The merit is concave, so its slope says which half holds the peak.
@@ -115,19 +128,18 @@ func (e *Estimator) refit(now float64) {
 			high = middle
 		}
 	}
-	e.fit = e.corridor(now, (low+high)/2)
+	e.fit = corridor(e.samples, now, (low+high)/2)
 }
 
 // corridor returns the tightest bounds at a local time, given a drift. It works relative to one
 // sample, because offsets as large as the Unix time have too few digits left for the search.
-func (e *Estimator) corridor(at, drift float64) fit {
-	base := e.samples[0].upper()
-	lower, upper := math.Inf(-1), math.Inf(1)
-	for _, s := range e.samples {
-		lower = max(lower, s.lower()-base+drift*(at-s.Received))
-		upper = min(upper, s.upper()-base+drift*(at-s.Sent))
+func corridor(samples []Sample, at, drift float64) fit {
+	f := fit{at: at, base: samples[0].upper(), lower: math.Inf(-1), upper: math.Inf(1), drift: drift}
+	for _, s := range samples {
+		f.lower = max(f.lower, s.lower()-f.base+float64(drift*(at-s.Received)))
+		f.upper = min(f.upper, s.upper()-f.base+float64(drift*(at-s.Sent)))
 	}
-	return fit{at: at, lower: lower, upper: upper, drift: drift, base: base}
+	return f
 }
 
 // Now returns the remote time at a local one. It never runs backwards, and closes a gap by running
@@ -172,6 +184,3 @@ func (e *Estimator) Uncertainty() float64 {
 
 // Drift returns how much faster the remote clock runs: 1e-6 is one part in a million.
 func (e *Estimator) Drift() float64 { return e.fit.drift }
-
-// jitter is how much longer the mean round trip is than the quickest ways there and back.
-func (e *Estimator) jitter() float64 { return max(0, e.roundTrip-e.fit.width()) }

@@ -5,6 +5,7 @@ import { clamp } from "./geom.ts";
 const MAX_SAMPLES = 256;
 const MAX_SAMPLE_AGE = 5 * 60_000;
 const SETTLED_SAMPLES = 160;
+const RECENT_SAMPLES = 16;
 const USUAL_DRIFT = 100e-6;
 const MAX_DRIFT = 2000e-6;
 const MAX_SLEW = 0.05;
@@ -22,18 +23,21 @@ export interface Sample {
 const upperOf = (sample: Sample) => sample.arrived - sample.sent;
 const lowerOf = (sample: Sample) => sample.answered - sample.received;
 
-/** A corridor that the offset lies in: its middle at a local time, its width and its slope. */
+/** A corridor that the offset lies in: its lower bound above base at a local time, its width and its slope. */
 interface Fit {
   at: number;
-  middle: number;
+  base: number;
+  lower: number;
   width: number;
   drift: number;
 }
 
+const offsetOf = (fit: Fit, local: number) => fit.base + (fit.lower + fit.width / 2 + fit.drift * (local - fit.at));
+
 /** Follows a remote clock by the quickest sample in each direction. It reads no clock itself. */
 export class Estimator {
   #samples: Sample[] = [];
-  #fit: Fit = { at: 0, middle: 0, width: 0, drift: 0 };
+  #fit: Fit = { at: 0, base: 0, lower: 0, width: 0, drift: 0 };
   #roundTrip = 0;
   #shown?: { offset: number; at: number };
   #latest = 0;
@@ -49,7 +53,7 @@ export class Estimator {
 
   /** How wrong `now` could be, if all of the quickest round trip were spent in one direction. */
   get uncertainty(): number {
-    const slewing = this.#shown ? Math.abs(this.#offset(this.#shown.at) - this.#shown.offset) : 0;
+    const slewing = this.#shown ? Math.abs(offsetOf(this.#fit, this.#shown.at) - this.#shown.offset) : 0;
     return Math.max(0, this.#fit.width / 2) + slewing;
   }
 
@@ -58,16 +62,17 @@ export class Estimator {
     if (!(trip >= -1 && trip < MAX_SAMPLE_AGE) || sample.received < sample.sent) return;
     const kept = this.#contradicts(sample) ? [] : this.#samples.slice(1 - MAX_SAMPLES);
     this.#samples = [...kept.filter((old) => sample.received - old.received <= MAX_SAMPLE_AGE), sample];
+    this.#forgetBeforeShift(sample.received);
     this.#refit(sample.received);
   }
 
   /** The remote time at a local one. It never runs backwards, and is 0 before the first sample. */
   now(local: number): number {
     if (this.count === 0) return 0;
-    const shown = (this.#shown ??= { offset: this.#offset(local), at: local });
+    const shown = (this.#shown ??= { offset: offsetOf(this.#fit, local), at: local });
     const elapsed = local - shown.at;
     if (elapsed > 0) {
-      const gap = this.#offset(local) - shown.offset;
+      const gap = offsetOf(this.#fit, local) - shown.offset;
       if (gap > FAR_OFF) shown.offset += gap;
       else if (gap < -FAR_OFF) shown.offset += Math.max(gap, -FAR_SLEW * elapsed);
       else shown.offset += clamp(gap, -MAX_SLEW * elapsed, MAX_SLEW * elapsed);
@@ -77,41 +82,44 @@ export class Estimator {
     return this.#latest;
   }
 
-  #offset(local: number): number {
-    return this.#fit.middle + this.#fit.drift * (local - this.#fit.at);
+  /** Whether a sample can't be true if the earlier ones are, which means that a clock was stepped or paused. */
+  #contradicts(sample: Sample): boolean {
+    const [middle, half] = [offsetOf(this.#fit, sample.received), this.#fit.width / 2];
+    return upperOf(sample) < middle - half - 1 || lowerOf(sample) > middle + half + 1;
   }
 
-  /** Whether a sample shows that a clock was stepped or paused. */
-  #contradicts(sample: Sample): boolean {
-    const { width } = this.#fit;
-    const middle = this.#offset(sample.received);
-    const gain = Math.max(middle + width / 2 - upperOf(sample), lowerOf(sample) - (middle - width / 2));
-    const jitter = Math.max(0, this.#roundTrip - width);
-    return gain > width + 1 || (this.count >= 16 && gain > Math.max(1, jitter * Math.max(0.25, 12 / this.count)));
+  /** Only a step moves both bounds of the corridor the same way. */
+  #forgetBeforeShift(now: number): void {
+    const split = this.count - RECENT_SAMPLES;
+    if (split < RECENT_SAMPLES) return;
+    const old = corridor(this.#samples.slice(0, split), now, this.#fit.drift);
+    const recent = corridor(this.#samples.slice(split), now, this.#fit.drift);
+    const shift = Math.abs(offsetOf(recent, now) - offsetOf(old, now)) - Math.abs(recent.width - old.width) / 2;
+    if (shift > Math.max(1, (this.#roundTrip - old.width) * Math.max(1 / 16, 8 / split))) this.#samples.splice(0, split);
   }
 
   /** Finds the drift that leaves the widest corridor, where an unusual one has to earn its place. */
   #refit(now: number): void {
-    const n = this.count;
-    this.#roundTrip = this.#samples.reduce((mean, sample) => mean + (upperOf(sample) - lowerOf(sample)) / n, 0);
-    const noise = Math.max(this.#roundTrip - this.#corridor(now, this.#fit.drift).width, this.#roundTrip / n, 0.01) / n;
-    const merit = (drift: number) => this.#corridor(now, drift).width - (noise * drift * drift) / (2 * USUAL_DRIFT * USUAL_DRIFT);
+    const [samples, n] = [this.#samples, this.count];
+    this.#roundTrip = samples.map((sample) => upperOf(sample) - lowerOf(sample)).sort((a, b) => a - b)[n >> 1]!;
+    const noise = Math.max(this.#roundTrip - corridor(samples, now, this.#fit.drift).width, this.#roundTrip / n, 0.01) / n;
+    const merit = (drift: number) => corridor(samples, now, drift).width - (noise * (drift / USUAL_DRIFT) * (drift / USUAL_DRIFT)) / 2;
     let [low, high] = [-MAX_DRIFT, MAX_DRIFT];
     for (let halvings = 0; halvings < 16; halvings++) {
       const middle = (low + high) / 2;
       if (merit(middle - 1e-7) < merit(middle + 1e-7)) low = middle;
       else high = middle;
     }
-    this.#fit = this.#corridor(now, (low + high) / 2);
+    this.#fit = corridor(samples, now, (low + high) / 2);
   }
+}
 
-  #corridor(at: number, drift: number): Fit {
-    const base = upperOf(this.#samples[0]!);
-    let [lower, upper] = [-Infinity, Infinity];
-    for (const sample of this.#samples) {
-      lower = Math.max(lower, lowerOf(sample) - base + drift * (at - sample.received));
-      upper = Math.min(upper, upperOf(sample) - base + drift * (at - sample.sent));
-    }
-    return { at, middle: base + (lower + upper) / 2, width: upper - lower, drift };
+function corridor(samples: Sample[], at: number, drift: number): Fit {
+  const base = upperOf(samples[0]!);
+  let [lower, upper] = [-Infinity, Infinity];
+  for (const sample of samples) {
+    lower = Math.max(lower, lowerOf(sample) - base + drift * (at - sample.received));
+    upper = Math.min(upper, upperOf(sample) - base + drift * (at - sample.sent));
   }
+  return { at, base, lower, width: upper - lower, drift };
 }
