@@ -48,7 +48,7 @@ func (p *pace) report(now float64, early, queued int) {
 		ticks = 0.25 // A stall makes a few inputs very late, and is no reason to be that early ever after.
 	}
 	if ticks != 0 {
-		p.lead.Target = min(max(p.lead.At(now)+ticks*p.tickLength, 0), maxLead)
+		p.lead.Target = min(max(p.lead.At(now)+ticks*p.tickLength, -maxLead), maxLead)
 	}
 	p.surplus, p.leads = max(0, p.backlog), p.leads[:0]
 }

@@ -36,7 +36,8 @@ func (t *track) add(s sample) {
 	for stale+1 < len(kept) && kept[stale+1].time < s.time-history {
 		stale++
 	}
-	*t = append(kept[stale:], s)
+	*t = kept[stale:]
+	*t = append(*t, s)
 }
 
 func (t track) at(time float64) sample {

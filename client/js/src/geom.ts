@@ -115,7 +115,8 @@ function sinCos(angle: number): [sin: number, cos: number] {
   const quarters = angle / (TURN / 4);
   const nearest = round(quarters);
   const x = (quarters - nearest) * (TURN / 4);
-  let [sin, cos] = [1, 1];
+  let sin = 1;
+  let cos = 1;
   for (let n = 16; n > 0; n -= 2) {
     sin = 1 - (x * x * sin) / (n * (n + 1));
     cos = 1 - (x * x * cos) / (n * (n - 1));

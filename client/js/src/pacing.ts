@@ -56,7 +56,7 @@ export class InputPace {
     const [least, median] = [leads[0]!, leads[leads.length >> 1]!];
     // A stall makes a few inputs very late, and is no reason to be that early ever after.
     const change = median < 0 ? -median : least < 0 ? 0.25 : -least / 2;
-    if (change !== 0) this.#lead.target = clamp(this.lead(now) + change * this.#tickLength, 0, MAX_LEAD);
+    if (change !== 0) this.#lead.target = clamp(this.lead(now) + change * this.#tickLength, -MAX_LEAD, MAX_LEAD);
     this.surplus = Math.max(0, this.#backlog);
     [this.#leads, this.#backlog] = [[], Infinity];
   }

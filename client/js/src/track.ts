@@ -3,7 +3,7 @@ import type { Transform, Vec3 } from "./geom.ts";
 
 /** How far past its last sample, in milliseconds, an entity is moved on by its velocity. */
 const MAX_EXTRAPOLATION = 150;
-/** Samples are kept for longer than any render delay. */
+/** While nothing is drawn, samples are kept for longer than any render delay. */
 const HISTORY = 2500;
 
 /** Where an entity was at one time, in its parent's frame. */
@@ -37,12 +37,17 @@ export class Track<Parent> {
     while (samples.length > 2 && samples[1]!.time < sample.time - HISTORY) samples.shift();
   }
 
-  /** `rebase` gives a sample in another parent's frame, for the tick in which the parent changed. */
+  /**
+   * The entity at a time, which is never earlier than the last one asked for. `rebase` gives a
+   * sample in another parent's frame, for the tick in which the parent changed.
+   */
   at(time: number, rebase: (sample: Sample<Parent>, parent: Parent | undefined) => Sample<Parent>): Sample<Parent> {
-    let next = this.#samples.length;
-    while (next > 0 && this.#samples[next - 1]!.time > time) next--;
-    const [from, to] = [this.#samples[next - 1], this.#samples[next]];
-    if (!from) return to!;
+    const samples = this.#samples;
+    // Dropping samples while they are young spares the garbage collector most of its work.
+    while (samples.length > 1 && samples[1]!.time <= time) samples.shift();
+    const from = samples[0]!;
+    const to = samples[1];
+    if (time < from.time) return from;
     if (!to) return extrapolated(from, time);
     if (to.teleported) return from;
     return between(from.parent === to.parent ? from : rebase(from, to.parent), to, time);

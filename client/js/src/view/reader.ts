@@ -19,6 +19,8 @@ export const Order = {
 } as const;
 
 const MAX_CODE_BITS = 48;
+/** Looked up, because `**` would be a third of what a snapshot costs. */
+const POWERS_OF_TWO = Array.from({ length: MAX_CODE_BITS + 1 }, (_, width) => 2 ** width);
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 const float = new DataView(new ArrayBuffer(8));
 
@@ -66,7 +68,7 @@ export class Reader {
     while (!this.flag()) {
       if (++width > MAX_CODE_BITS) throw new SnapshotError("The snapshot has a number that is too long.");
     }
-    return 2 ** width + this.bits(width) - 2 ** order;
+    return POWERS_OF_TWO[width]! + this.bits(width) - POWERS_OF_TWO[order]!;
   }
 
   signed(order: number): number {
