@@ -1,4 +1,5 @@
 // Two kinds of bot. Each has an input to fill in, and sends it once a tick.
+import { readSync } from "node:fs";
 import { connect } from "node:net";
 import { InputEncoder } from "@colyseus/schema/input";
 import { Client } from "@colyseus/sdk";
@@ -53,7 +54,24 @@ export async function joinLightly(port, { x, z }) {
 
   const input = new Input();
   const encoder = new InputEncoder(input);
-  return { input, send: (changed) => socket.write(changed ? frame(Opcode.binary, [Code.input, ...encoder.encode()]) : SAME_INPUT) };
+  const send = (changed) => {
+    socket.write(changed ? frame(Opcode.binary, [Code.input, ...encoder.encode()]) : SAME_INPUT);
+    // From its first input on, the bot reads once a tick and is never woken, as Hiroba's are. Over
+    // loopback the server would pay for each wake-up, which a player on another machine doesn't cost it.
+    socket.pause();
+    callback(readWaiting(socket));
+  };
+  return { input, send };
+}
+
+/** Reads what has come into readBuffer, and returns how much that is. Node has no public call for it. */
+function readWaiting(socket) {
+  try {
+    return socket.destroyed ? 0 : readSync(socket._handle.fd, readBuffer);
+  } catch (error) {
+    if (error.code !== "EAGAIN") socket.destroy();
+    return 0;
+  }
 }
 
 async function reserveSeat(port, options) {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"strings"
 	"sync/atomic"
 
@@ -35,27 +34,6 @@ type link struct {
 	frameLeft     int
 }
 
-// socket counts what it reads. Once polled is set, it never waits to read.
-type socket struct {
-	*net.TCPConn
-	received *atomic.Int64
-	polled   bool
-	poller   poller
-}
-
-// errNothingYet is temporary, so a TLS connection survives it.
-var errNothingYet = os.ErrDeadlineExceeded
-
-func (s *socket) Read(buf []byte) (n int, err error) {
-	if s.polled {
-		n, err = s.poller.read(s.TCPConn, buf)
-	} else {
-		n, err = s.TCPConn.Read(buf)
-	}
-	s.received.Add(int64(n))
-	return n, err
-}
-
 var defaultPorts = map[string]string{"mqtt": "1883", "mqtts": "8883", "ws": "80", "wss": "443"}
 
 func addressOf(rawURL string) (target *url.URL, address string, err error) {
@@ -78,9 +56,9 @@ func (s *server) dial(ctx context.Context, received *atomic.Int64) (*link, error
 	if err != nil {
 		return nil, err
 	}
-	l := &link{socket: &socket{TCPConn: conn.(*net.TCPConn), received: received}}
+	l := &link{}
 	ctx, l.hangUp = context.WithCancel(ctx)
-	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	l.socket = newSocket(ctx, conn.(*net.TCPConn), received)
 
 	if l.conn = l.socket; target.Scheme == "mqtts" || target.Scheme == "wss" {
 		l.conn = tls.Client(l.socket, &tls.Config{ServerName: target.Hostname(), RootCAs: s.roots, MinVersion: tls.VersionTLS12})
@@ -170,7 +148,7 @@ type handler func(kind schemas.Kind, payload []byte)
 // more may be waiting.
 func (l *link) receive(buf []byte, handle handler) (more bool, err error) {
 	n, err := l.conn.Read(buf)
-	if errors.Is(err, errNothingYet) && l.socket.polled {
+	if errors.Is(err, errNothingYet) {
 		err = nil
 	}
 	data := buf[:n]

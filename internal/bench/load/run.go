@@ -146,10 +146,10 @@ func (r *run) seat(ctx context.Context, seat int, player string) (*bot, error) {
 		r.mu.Unlock()
 		r.group.Go(b.witness.listen)
 	} else {
-		b.socket.polled, b.early = true, nil
+		b.early, err = nil, b.socket.stopWaiting()
 	}
 	r.arrivals <- arrival{seat, b}
-	return b, nil
+	return b, err
 }
 
 // observe fills in the result from readings over the run's duration.
