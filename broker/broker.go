@@ -126,7 +126,7 @@ func (b *Broker) ServeMQTT(listener net.Listener) error {
 			b.logSparingly(slog.LevelWarn, "cannot accept a connection", "error", err)
 			time.Sleep(20 * time.Millisecond)
 		default:
-			go b.serve(stream, b.auth.PeerOfConn(stream), nil, nil)
+			go b.serve(stream, b.auth.PeerOfConn(stream), false, nil)
 		}
 	}
 }
@@ -158,7 +158,7 @@ func (b *Broker) WebSocketHandler() http.Handler {
 		}
 		early, _ := buffered.Peek(buffered.Reader.Buffered()) // What is buffered can be peeked.
 		// Returning lets go of the request, net/http's buffers and its goroutine's grown stack.
-		go b.serve(stream, b.auth.PeerOfRequest(r), new(frameReader), append([]byte(nil), early...))
+		go b.serve(stream, b.auth.PeerOfRequest(r), true, append([]byte(nil), early...))
 	})
 }
 

@@ -29,15 +29,15 @@ const (
 
 // conn is one client. It has one reader at a time: first the goroutine that serve runs on, and
 // after the login the poller, if that can take it.
+//
+// What every tick touches is held by value: with thousands of clients, each pointer is a cache miss.
 type conn struct {
-	broker    *Broker
-	peer      auth.Peer
-	overLimit *ending
-	out       outbox
+	broker *Broker
+	raw    rawSocket
+	out    outbox
 
 	// Set by the login, before the router knows of the connection.
 	identity auth.Identity
-	clientID string
 	player   *player // nil for a host
 
 	// filters is changed by the reader, under the router's lock.
@@ -46,15 +46,20 @@ type conn struct {
 	ending   atomic.Pointer[ending]
 	deadline deadline
 
-	// The rest belongs to the reader.
+	// These belong to the reader.
 	spoke    bool
 	loggedIn bool
 	done     bool
-	frames   *frameReader // nil without WebSocket
-	packets  wire.Splitter
-	session  session
-	routes   routeCache
 	turn     turn
+	frames   frameReader
+	packets  wire.Splitter
+	routes   routeCache
+	session  session
+
+	// These matter only as the connection begins and ends.
+	peer      auth.Peer
+	overLimit *ending
+	clientID  string
 }
 
 // turn is the handling of one read.
@@ -66,11 +71,11 @@ type turn struct {
 	rest         time.Duration
 }
 
-// serve runs a connection from its first byte. With frames it speaks WebSocket, of which early
+// serve runs a connection from its first byte. If framed it speaks WebSocket, of which early
 // holds what came along with the HTTP request.
-func (b *Broker) serve(stream net.Conn, peer auth.Peer, frames *frameReader, early []byte) {
-	c := &conn{broker: b, peer: peer, frames: frames}
-	c.out.framed, c.out.maxBytes = frames != nil, b.limits.MaxBacklogBytes
+func (b *Broker) serve(stream net.Conn, peer auth.Peer, framed bool, early []byte) {
+	c := &conn{broker: b, peer: peer}
+	c.out.framed, c.out.maxBytes = framed, b.limits.MaxBacklogBytes
 	c.out.socket = b.poller.newSocket(c, stream)
 	if !b.door.enter(c) {
 		c.out.close()
@@ -140,7 +145,7 @@ func (c *conn) receive(data []byte, now time.Time, w *writer) (rest time.Duratio
 		c.turn.rest = time.Duration(len(data)) * time.Second / time.Duration(c.broker.limits.ByteRate)
 	}
 	var frameErr error
-	if c.frames != nil {
+	if c.out.framed {
 		data, frameErr = c.frames.unwrap(data, c)
 	}
 	c.handlePackets(data)

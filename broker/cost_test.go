@@ -73,7 +73,7 @@ func steadyTick(t testing.TB) (tick func()) {
 	var inputs atomic.Int64
 	must(b.Bus().Subscribe(t.Context(), "world/+/in/#", func(string, []byte) { inputs.Add(1) }))
 	w := b.newWriter()
-	c := &conn{broker: b.Broker, peer: auth.Peer{Local: true}, frames: new(frameReader)}
+	c := &conn{broker: b.Broker, peer: auth.Peer{Local: true}}
 	c.out.framed, c.out.socket = true, discard{}
 	player := newClient(t, nil, 5).overFrames(nil)
 	c.receive(player.frame(player.encode(alice.packet(), subscribePacket(aliceSnapshots))), time.Now(), w)

@@ -233,7 +233,7 @@ func (b *testBroker) dial(l login) *client {
 // pipe connects in memory, which lets a test run on synctest's clock.
 func (b *testBroker) pipe(t testing.TB) *client {
 	near, far := net.Pipe()
-	go b.serve(far, auth.Peer{Local: true}, nil, nil)
+	go b.serve(far, auth.Peer{Local: true}, false, nil)
 	return newClient(t, near, 5)
 }
 

@@ -6,14 +6,17 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log"
+	"net"
 	"os"
 	"os/exec"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/mochi-mqtt/server/v2/packets"
 
 	"github.com/hiroba/hiroba/internal/bus"
 	"github.com/hiroba/hiroba/schemas"
@@ -21,55 +24,81 @@ import (
 
 const (
 	tickPeriod    = 50 * time.Millisecond
+	snapshotBytes = 300
 	crowdVariable = "HIROBA_TEST_CROWD"
 )
 
 // crowd is the clients of a benchmark. They run in a process of their own, so that this one's CPU
-// time and memory are the broker's.
+// time and memory are the broker's. It ends with its standard input.
 type crowd struct {
 	Addresses map[string]string
 	Transport string
 	Players   int
+	// Manners is empty for players who cost as little as they can, or else "timed" or "rude".
+	Manners string
 }
+
+// outsideATest lets the crowd's process use the helpers of tests.
+type outsideATest struct{ testing.TB }
+
+func (outsideATest) Helper()                           {}
+func (outsideATest) Fatalf(format string, args ...any) { log.Fatalf(format, args...) }
 
 func TestMain(m *testing.M) {
 	var c crowd
 	if json.Unmarshal([]byte(os.Getenv(crowdVariable)), &c) == nil {
-		c.play()
+		go func() {
+			_, _ = io.Copy(io.Discard, os.Stdin)
+			os.Exit(0)
+		}()
+		b := &testBroker{t: outsideATest{}, addresses: c.Addresses}
+		map[string]func(*testBroker){"": c.play, "timed": c.playTimed, "rude": c.misbehave}[c.Manners](b)
+		select {}
 	}
 	m.Run()
 }
 
-// play sends each player's inputs, spread over the tick, until standard input ends.
-func (c crowd) play() {
-	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin)
-		os.Exit(0)
-	}()
-	b := &testBroker{t: new(testing.B), addresses: c.Addresses}
-	players, inputs := make([]*client, c.Players), make([][]byte, c.Players)
-	for i := range players {
-		who := login{transport: c.Transport, name: strconv.Itoa(i)}
-		players[i] = b.dial(who).logIn(who)
-		players[i].subscribe(schemas.OutTopic("city", who.name, "#"))
-		players[i].subscribe("world/city/all/#")
-		_ = players[i].stream.SetReadDeadline(time.Time{})
-		input := publishPacket(schemas.InTopic("city", who.name, schemas.KindInput), strings.Repeat("i", 30), 0)
-		inputs[i] = players[i].frame(players[i].encode(input))
+func (c crowd) enter(b *testBroker, i int) *client {
+	who := login{transport: c.Transport, name: strconv.Itoa(i)}
+	player := b.dial(who).logIn(who)
+	player.subscribe("world/city/all/#")
+	player.send(subscribePacket(schemas.OutTopic("city", who.name, "#")))
+	for must(player.read()).FixedHeader.Type != packets.Suback { // A snapshot may come first.
 	}
+	return player
+}
+
+func cityMessage(i int, kind schemas.Kind, payload string, qos byte) packets.Packet {
+	return publishPacket(schemas.InTopic("city", strconv.Itoa(i), kind), payload, qos)
+}
+
+// pace gives each player a turn in every tick, evenly spread.
+func (c crowd) pace(turn func(i int)) {
 	fmt.Println("ready")
-	buf := make([]byte, 64<<10)
 	for start, n := time.Now(), 0; ; n++ {
-		if early := time.Until(start.Add(time.Duration(n) * tickPeriod / time.Duration(c.Players))); early > 0 {
-			time.Sleep(early)
-		}
-		stream := players[n%c.Players].stream
-		_, _ = stream.Write(inputs[n%c.Players])
-		_ = must(stream.(syscall.Conn).SyscallConn()).Control(func(fd uintptr) { _, _ = syscall.Read(int(fd), buf) })
+		time.Sleep(time.Until(start.Add(time.Duration(n) * tickPeriod / time.Duration(c.Players))))
+		turn(n % c.Players)
 	}
 }
 
-func (c crowd) start(b *testing.B) {
+func (c crowd) play(b *testBroker) {
+	// The runtime would be woken by each snapshot, at the expense of the process that sends it.
+	sockets, inputs := make([]int, c.Players), make([][]byte, c.Players)
+	for i := range sockets {
+		player := c.enter(b, i)
+		inputs[i] = player.frame(player.encode(cityMessage(i, schemas.KindInput, strings.Repeat("i", 30), 0)))
+		control(player.stream.(*net.TCPConn), func(fd int) { sockets[i] = must(syscall.Dup(fd)) })
+		player.stream.Close()
+	}
+	buf := make([]byte, 64<<10)
+	c.pace(func(i int) {
+		_, _ = syscall.Write(sockets[i], inputs[i])
+		_, _ = syscall.Read(sockets[i], buf)
+	})
+}
+
+func (c crowd) start(b *testing.B, broker *testBroker) (report *bufio.Reader) {
+	c.Addresses = broker.addresses
 	process := exec.CommandContext(context.Background(), os.Args[0])
 	process.Env = append(os.Environ(), crowdVariable+"="+string(must(json.Marshal(c))), "GOMAXPROCS=1")
 	process.Stderr = os.Stderr
@@ -79,7 +108,9 @@ func (c crowd) start(b *testing.B) {
 		stdin.Close()
 		expect(b, process.Wait(), nil)
 	})
-	expect(b, must(bufio.NewReader(stdout).ReadString('\n')), "ready\n")
+	report = bufio.NewReader(stdout)
+	expect(b, must(report.ReadString('\n')), "ready\n")
+	return report
 }
 
 func cpuTime() time.Duration {
@@ -91,6 +122,7 @@ func cpuTime() time.Duration {
 // BenchmarkPlayerTick runs 20 ticks a second in real time. Each player sends an input and is sent
 // a snapshot of 300 bytes. Run it with -cpu 1 -benchtime 100x.
 func BenchmarkPlayerTick(b *testing.B) {
+	b.Run("floor/1000", func(b *testing.B) { measureFloor(b, crowd{Transport: overTCP, Players: 1000}) })
 	for _, c := range []crowd{
 		{Transport: overWebSocket, Players: 1000}, {Transport: overWebSocket, Players: 4000},
 		{Transport: overTCP, Players: 1000}, {Transport: overPortable, Players: 1000},
@@ -101,31 +133,54 @@ func BenchmarkPlayerTick(b *testing.B) {
 
 func measureTicks(b *testing.B, c crowd) {
 	broker := startBroker(b, Options{})
-	var inputs atomic.Int64
-	must(broker.Bus().Subscribe(b.Context(), "world/+/in/#", func(string, []byte) { inputs.Add(1) }))
+	must(broker.Bus().Subscribe(b.Context(), "world/+/in/#", func(string, []byte) {}))
 	snapshots := make([]bus.Message, c.Players)
-	payload := make([]byte, 300)
+	payload := make([]byte, snapshotBytes)
 	for i := range snapshots {
 		snapshots[i] = bus.Message{Topic: schemas.OutTopic("city", strconv.Itoa(i), schemas.KindSnapshot), Payload: payload}
 	}
-	c.Addresses = broker.addresses
 	empty := memoryInUse()
-	c.start(b)
+	c.start(b, broker)
 	perPlayer := (memoryInUse() - empty) / c.Players
-
-	w, ticker := broker.Bus().NewWriter(), time.NewTicker(tickPeriod)
-	inputs.Store(0)
-	before := cpuTime()
-	for b.Loop() {
-		<-ticker.C
+	w := broker.Bus().NewWriter()
+	c.tick(b, func() {
 		broker.Bus().Poll()
 		for _, snapshot := range snapshots {
 			w.Publish(snapshot)
 		}
 		w.Flush()
-	}
-	playerTicks := float64(b.N * c.Players)
-	b.ReportMetric(float64((cpuTime()-before).Microseconds())/playerTicks, "CPU-µs/player/tick")
-	b.ReportMetric(float64(inputs.Load())/playerTicks, "inputs/player/tick")
+	})
 	b.ReportMetric(float64(perPlayer), "B/player")
+}
+
+// measureFloor stops the broker, and does only one read and one write on each of its sockets.
+func measureFloor(b *testing.B, c crowd) {
+	broker := startBroker(b, Options{})
+	c.start(b, broker)
+	broker.poller.mu.Lock()
+	defer broker.poller.mu.Unlock()
+	var sockets []rawSocket
+	for _, c := range broker.poller.conns {
+		if c != nil {
+			sockets = append(sockets, rawSocket{fd: c.raw.fd})
+		}
+	}
+	buf := make([]byte, playerReadBytes)
+	c.tick(b, func() {
+		for _, s := range sockets {
+			s.read(buf)
+		}
+		for _, s := range sockets {
+			s.write(buf[:snapshotBytes])
+		}
+	})
+}
+
+func (c crowd) tick(b *testing.B, tick func()) {
+	ticker, before := time.NewTicker(tickPeriod), cpuTime()
+	for b.Loop() {
+		<-ticker.C
+		tick()
+	}
+	b.ReportMetric(float64((cpuTime()-before).Microseconds())/float64(b.N*c.Players), "CPU-µs/player/tick")
 }

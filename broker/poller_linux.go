@@ -34,14 +34,14 @@ type poller struct {
 	stopped  chan struct{}
 
 	// mu is held for a batch, by the poller's goroutine or by a caller of poll.
-	mu      sync.Mutex
-	closed  bool
-	sockets []*rawSocket // by file descriptor
-	count   int
-	writer  *writer
-	events  [eventsPerWait]unix.EpollEvent
-	buf     []byte
-	load    load
+	mu     sync.Mutex
+	closed bool
+	conns  []*conn // by file descriptor
+	count  int
+	writer *writer
+	events [eventsPerWait]unix.EpollEvent
+	buf    []byte
+	load   load
 }
 
 // load counts reads in consecutive windows.
@@ -124,7 +124,7 @@ func (p *poller) batch() (more, busy bool) {
 	for {
 		events := readyEvents(p.epoll, p.events[:])
 		for _, event := range events {
-			more = p.serve(p.sockets[event.Fd], event.Events, now) || more
+			more = p.serve(p.conns[event.Fd], event.Events, now) || more
 		}
 		// Epoll takes turns among ready sockets, so after count of them all have had one.
 		if served += len(events); len(events) < eventsPerWait || served >= p.count {
@@ -136,8 +136,7 @@ func (p *poller) batch() (more, busy bool) {
 	return more, p.count >= busySockets && max(p.load.current, p.load.previous) >= busyReads
 }
 
-func (p *poller) serve(s *rawSocket, events uint32, now time.Time) (more bool) {
-	c := s.conn
+func (p *poller) serve(c *conn, events uint32, now time.Time) (more bool) {
 	if events&unix.EPOLLOUT != 0 {
 		c.writable(p.writer)
 	}
@@ -145,28 +144,32 @@ func (p *poller) serve(s *rawSocket, events uint32, now time.Time) (more bool) {
 		return false
 	}
 	buf := p.buf[:c.readBytes()]
-	n, open := s.read(buf)
+	n, open := c.raw.read(buf)
 	rest := c.receive(buf[:n], now, p.writer)
 	// A client that has gone is not read to the end of a flood.
 	if !open || c.finished() || rest > 0 && events&unix.EPOLLHUP != 0 {
-		p.sockets[s.fd] = nil
+		p.conns[c.raw.fd] = nil
 		p.count--
 		c.release(p.writer)
 		return false
 	}
 	if rest > 0 {
-		s.rest(rest)
+		c.raw.rest(rest)
 		return false
 	}
-	return n == len(buf)
+	// The end of a stream may have come with its last bytes, and makes no edge of its own.
+	if more = n == len(buf) || events&^(unix.EPOLLIN|unix.EPOLLOUT) != 0; more {
+		c.raw.readAgain()
+	}
+	return more
 }
 
 // add is called with mu held.
-func (p *poller) add(s *rawSocket) {
-	if missing := s.fd + 1 - len(p.sockets); missing > 0 {
-		p.sockets = append(p.sockets, make([]*rawSocket, missing)...)
+func (p *poller) add(c *conn) {
+	if missing := c.raw.fd + 1 - len(p.conns); missing > 0 {
+		p.conns = append(p.conns, make([]*conn, missing)...)
 	}
-	p.sockets[s.fd] = s
+	p.conns[c.raw.fd] = c
 	p.count++
 }
 

@@ -7,6 +7,8 @@ import "net"
 // poller has nothing to do where there is no epoll: each connection reads for itself.
 type poller struct{}
 
+type rawSocket struct{}
+
 func newPoller(*writer) (*poller, error) { return new(poller), nil }
 
 func (*poller) newSocket(c *conn, stream net.Conn) socket { return newStreamSocket(c, stream) }

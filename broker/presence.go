@@ -15,13 +15,14 @@ import (
 // player is what the connections of one player id share. It outlasts them until its allowance is
 // full again, so that reconnecting gains nothing.
 type player struct {
+	// Guarded by the router's lock.
+	conns     []*conn
+	firstConn [1]*conn // backs conns, which saves each snapshot a cache miss
+	name      string
+	forget    *time.Timer
+
 	allowance allowance
 	replies   rate.Limiter
-
-	// Guarded by the router's lock.
-	conns  []*conn
-	name   string
-	forget *time.Timer
 }
 
 func (p *player) presence() bus.Presence {
@@ -42,6 +43,7 @@ func (r *router) connect(c *conn, w *writer) (replaced *conn, refused *ending) {
 			allowance: *newAllowance(r.limits.MessageRate, r.limits.CommandRate, r.limits.ByteRate),
 			replies:   *rate.NewLimiter(replyRate, burstSeconds*replyRate),
 		}
+		p.conns = p.firstConn[:0]
 	}
 	live := 0
 	for _, other := range p.conns {

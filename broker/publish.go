@@ -34,13 +34,13 @@ func (r *route) meter() meter {
 // routeCache holds a connection's latest routes, so that a stream of inputs is neither checked
 // nor copied again.
 type routeCache struct {
-	routes [6]*route
+	routes [6]route // One for each kind, and pings.
 	oldest int
 }
 
 func (cache *routeCache) find(topic string) *route {
-	for _, r := range cache.routes {
-		if r != nil && r.topic == topic {
+	for i := range cache.routes {
+		if r := &cache.routes[i]; r.topic == topic && topic != "" {
 			return r
 		}
 	}
@@ -48,7 +48,7 @@ func (cache *routeCache) find(topic string) *route {
 }
 
 func (cache *routeCache) add(r *route) {
-	cache.routes[cache.oldest] = r
+	cache.routes[cache.oldest] = *r
 	cache.oldest = (cache.oldest + 1) % len(cache.routes)
 }
 

@@ -39,7 +39,8 @@ func (p *poller) newSocket(c *conn, stream net.Conn) socket {
 		return newStreamSocket(c, stream)
 	}
 	limitUnsent(tcp)
-	return &rawSocket{poller: p, conn: c, fd: fd, stream: stream}
+	c.raw = rawSocket{poller: p, conn: c, fd: fd, stream: stream}
+	return &c.raw
 }
 
 // limitUnsent keeps the kernel from queueing seconds of stale snapshots, without limiting what is
@@ -90,6 +91,13 @@ func (s *rawSocket) rest(duration time.Duration) {
 	time.AfterFunc(duration, func() { s.setResting(false) })
 }
 
+// readAgain has the socket reported once more if it has anything left to read.
+func (s *rawSocket) readAgain() {
+	s.conn.out.mu.Lock()
+	defer s.conn.out.mu.Unlock()
+	s.updateInterest()
+}
+
 func (s *rawSocket) setResting(resting bool) {
 	s.conn.out.mu.Lock()
 	defer s.conn.out.mu.Unlock()
@@ -104,9 +112,10 @@ func (s *rawSocket) updateInterest() {
 }
 
 func (s *rawSocket) register(op int) error {
-	event := unix.EpollEvent{Fd: int32(s.fd)}
+	// Edge triggering spares the kernel a second look at each socket that was read.
+	event := unix.EpollEvent{Fd: int32(s.fd), Events: unix.EPOLLET}
 	if !s.resting {
-		event.Events |= unix.EPOLLIN
+		event.Events |= unix.EPOLLIN | unix.EPOLLRDHUP
 	}
 	if s.full {
 		event.Events |= unix.EPOLLOUT
@@ -125,7 +134,7 @@ func (s *rawSocket) handOver() bool {
 	}
 	s.stream.Close()
 	s.stream, s.polled = nil, true
-	s.poller.add(s)
+	s.poller.add(s.conn)
 	return true
 }
 
