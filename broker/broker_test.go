@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/mochi-mqtt/server/v2/packets"
 
@@ -170,6 +172,28 @@ func TestWhatNoHostHearsIsAnswered(t *testing.T) {
 			t.Fatalf("the input got %+v", reply)
 		}
 	}
+}
+
+func TestAWorldBetweenTwoHostsDoesNotMakeItsPlayersRejoin(t *testing.T) {
+	b := startBroker(t, Options{})
+	synctest.Test(t, func(t *testing.T) {
+		c := b.pipe(t).logIn(alice)
+		defer c.stream.Close()
+		c.subscribe(aliceReplies)
+		replies := func() int {
+			c.send(publishPacket(aliceInputs, "{}", 0))
+			return len(c.settle())
+		}
+		for range 2 {
+			stopHosting := must(b.Bus().Subscribe(t.Context(), aliceInputs, func(string, []byte) {}))
+			expect(t, replies(), 0)
+			stopHosting()
+			time.Sleep(time.Minute)
+			expect(t, replies(), 0)
+			time.Sleep(handoverTime)
+			expect(t, replies(), 1)
+		}
+	})
 }
 
 func (c *client) reply(encoding schemas.Encoding) (reply schemas.Reply) {

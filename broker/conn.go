@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -15,17 +16,8 @@ import (
 	"github.com/hiroba/hiroba/schemas"
 )
 
-const (
-	// A player gets one small read at a time, so that no flooder holds up the others.
-	playerReadBytes = 16 << 10
-	hostReadBytes   = 256 << 10
-	loginReadBytes  = 1 << 10
-	// A client that is past a rate is not read for a while. TCP then slows it down, at no cost to us.
-	restPerRefusal = 2 * time.Millisecond
-	maxRest        = time.Second
-	// turnAwayTimeout is the handshake time of a connection that is past a limit.
-	turnAwayTimeout = time.Second
-)
+// turnAwayTimeout is the handshake time of a connection that is past a limit.
+const turnAwayTimeout = time.Second
 
 // conn is one client. It has one reader at a time: first the goroutine that serve runs on, and
 // after the login the poller, if that can take it.
@@ -51,24 +43,17 @@ type conn struct {
 	loggedIn bool
 	done     bool
 	turn     turn
-	frames   frameReader
-	packets  wire.Splitter
-	routes   routeCache
-	session  session
+	// readBytes is the size of the next read.
+	readBytes int
+	frames    frameReader
+	packets   wire.Splitter
+	routes    routeCache
+	session   session
 
 	// These matter only as the connection begins and ends.
 	peer      auth.Peer
 	overLimit *ending
 	clientID  string
-}
-
-// turn is the handling of one read.
-type turn struct {
-	writer *writer
-	now    time.Time
-	// overByteRate refuses every message of this read.
-	overByteRate bool
-	rest         time.Duration
 }
 
 // serve runs a connection from its first byte. If framed it speaks WebSocket, of which early
@@ -93,7 +78,7 @@ func (b *Broker) serve(stream net.Conn, peer auth.Peer, framed bool, early []byt
 // read is the portable reader.
 func (c *conn) read(stream net.Conn, data []byte) {
 	w := c.broker.newWriter()
-	buf := make([]byte, loginReadBytes)
+	var buf []byte
 	for failed := false; ; {
 		rest := c.receive(data, time.Now(), w)
 		w.Flush()
@@ -104,9 +89,7 @@ func (c *conn) read(stream net.Conn, data []byte) {
 		if c.loggedIn && c.out.socket.handOver() {
 			return
 		}
-		if len(data) == len(buf) && len(buf) < c.readBytes() {
-			buf = make([]byte, 2*len(buf))
-		}
+		buf = slices.Grow(buf[:0], c.readBytes)[:c.readBytes]
 		n, err := stream.Read(buf)
 		data, failed = buf[:n], err != nil
 	}
@@ -117,13 +100,6 @@ func (c *conn) read(stream net.Conn, data []byte) {
 func (c *conn) isHost() bool { return c.identity.Role == schemas.RoleHost }
 
 func (c *conn) finished() bool { return c.done || c.ending.Load() != nil }
-
-func (c *conn) readBytes() int {
-	if c.isHost() {
-		return hostReadBytes
-	}
-	return playerReadBytes
-}
 
 func (c *conn) maxPacketBytes() int {
 	switch {
@@ -138,12 +114,7 @@ func (c *conn) maxPacketBytes() int {
 // receive handles what one read returned, and says for how long not to read again. It may
 // overwrite data. The caller flushes w.
 func (c *conn) receive(data []byte, now time.Time, w *writer) (rest time.Duration) {
-	c.turn = turn{writer: w, now: now}
-	w.tally.receivedBytes += len(data)
-	if c.player != nil && !c.broker.spend(c.player, meterBytes, len(data), now) {
-		c.turn.overByteRate = true
-		c.turn.rest = time.Duration(len(data)) * time.Second / time.Duration(c.broker.limits.ByteRate)
-	}
+	c.beginTurn(len(data), now, w)
 	var frameErr error
 	if c.out.framed {
 		data, frameErr = c.frames.unwrap(data, c)
@@ -154,8 +125,7 @@ func (c *conn) receive(data []byte, now time.Time, w *writer) (rest time.Duratio
 	} else if frameErr != nil {
 		c.end(protocolError(frameErr))
 	}
-	c.turn.writer = nil
-	return min(c.turn.rest, maxRest)
+	return c.endTurn()
 }
 
 func (c *conn) handlePackets(data []byte) {
@@ -186,8 +156,10 @@ func (c *conn) handlePacket(packet []byte) {
 	c.deadline.heard(c.turn.now)
 	if publish, ok := wire.ParsePublish(packet, c.out.mqtt5); ok && c.loggedIn {
 		c.publish(publish, nil)
-	} else {
+	} else if c.mayUseMochi() {
+		c.turn.inMochi = true
 		c.handleWithMochi(packet)
+		c.turn.inMochi = false
 	}
 }
 
@@ -197,15 +169,6 @@ func (c *conn) pinged(payload []byte) {
 		c.out.queuePong(payload, c.turn.writer)
 		c.checkBacklog()
 	}
-}
-
-// afford charges the player for one packet. A packet that it can't afford earns a rest.
-func (c *conn) afford(m meter) bool {
-	if c.player == nil || c.broker.spend(c.player, m, 1, c.turn.now) {
-		return true
-	}
-	c.turn.rest += restPerRefusal
-	return false
 }
 
 // deliver queues a message for the client. Any goroutine may call it.

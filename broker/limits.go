@@ -24,8 +24,8 @@ type Limits struct {
 	MaxSubscriptions      int           `name:"max-subscriptions" default:"128" help:"Most topic filters of one connection."`
 	MaxBacklogBytes       int           `name:"max-backlog-bytes" default:"1048576" help:"Most bytes that wait for a slow client before it is disconnected."`
 
-	MessageRate      int `name:"message-rate" default:"500" help:"Inputs, transforms, voice frames and pings a second that each player is sure of."`
-	CommandRate      int `name:"command-rate" default:"250" help:"Commands, chat lines, logins and subscriptions a second that each player is sure of."`
+	MessageRate      int `name:"message-rate" default:"500" help:"Inputs, transforms, voice frames and time pings a second that each player is sure of."`
+	CommandRate      int `name:"command-rate" default:"250" help:"Commands, chat lines and other MQTT packets than plain QoS 0 messages a second that each player is sure of."`
 	ByteRate         int `name:"byte-rate" default:"131072" help:"Bytes a second that each player is sure to be able to send."`
 	SpareMessageRate int `name:"spare-message-rate" default:"40000" help:"Messages a second shared by players who are past --message-rate."`
 	SpareCommandRate int `name:"spare-command-rate" default:"8000" help:"Commands a second shared by players who are past --command-rate."`

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/mochi-mqtt/server/v2/packets"
@@ -176,6 +177,26 @@ func TestEachRateIsRefusedByName(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAFloodOfPacketsThatCannotBeRefusedIsSlowedDownOrEnded(t *testing.T) {
+	b := startBroker(t, Options{Limits: Limits{CommandRate: 100, SpareCommandRate: 1}})
+	synctest.Test(t, func(t *testing.T) {
+		c := b.pipe(t).logIn(alice)
+		defer c.stream.Close()
+		began := time.Now()
+		go c.send(slices.Repeat([]packets.Packet{subscribePacket("#")}, 2000)...)
+		for range 2000 {
+			c.expect(packets.Suback)
+		}
+		if took := time.Since(began); took < 5*time.Second {
+			t.Fatalf("2000 subscriptions at 100 a second took %v", took)
+		}
+		go c.send(slices.Repeat([]packets.Packet{pingPacket}, 10_000)...)
+		for p, _ := c.read(); p.FixedHeader.Type == packets.Pingresp; p, _ = c.read() {
+		}
+		expect(t, b.ended("command-rate"), 1)
+	})
 }
 
 func TestReconnectingGainsNoAllowance(t *testing.T) {

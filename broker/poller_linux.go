@@ -143,7 +143,7 @@ func (p *poller) serve(c *conn, events uint32, now time.Time) (more bool) {
 	if events&^unix.EPOLLOUT == 0 {
 		return false
 	}
-	buf := p.buf[:c.readBytes()]
+	buf := p.buf[:c.readBytes]
 	n, open := c.raw.read(buf)
 	rest := c.receive(buf[:n], now, p.writer)
 	// A client that has gone is not read to the end of a flood.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"strings"
+	"time"
 
 	"github.com/mochi-mqtt/server/v2/packets"
 
@@ -22,6 +23,20 @@ type route struct {
 	forward string
 	world   string
 	kind    schemas.Kind
+	// heard is set once a host has taken a message, and unheardSince when none has since.
+	heard        bool
+	unheardSince time.Time
+}
+
+// handoverTime is how long a world may be between two hosts. Its players are joined all the while.
+const handoverTime = 5 * time.Second
+
+// mayBeMoving reports whether a message that no host took may just have met a handover.
+func (r *route) mayBeMoving(now time.Time) bool {
+	if r.unheardSince.IsZero() {
+		r.unheardSince = now
+	}
+	return r.heard && now.Sub(r.unheardSince) < handoverTime
 }
 
 func (r *route) meter() meter {
@@ -47,9 +62,10 @@ func (cache *routeCache) find(topic string) *route {
 	return nil
 }
 
-func (cache *routeCache) add(r *route) {
-	cache.routes[cache.oldest] = *r
-	cache.oldest = (cache.oldest + 1) % len(cache.routes)
+func (cache *routeCache) add(r *route) (cached *route) {
+	cached = &cache.routes[cache.oldest]
+	*cached, cache.oldest = *r, (cache.oldest+1)%len(cache.routes)
+	return cached
 }
 
 // routeFor is the rule for where a player may publish.
@@ -60,8 +76,7 @@ func (c *conn) routeFor(topic string) (*route, *schemas.Refusal) {
 	topic = strings.Clone(topic)
 	r := &route{topic: topic, forward: topic}
 	if topic == schemas.PingTopic(c.identity.Player) {
-		c.routes.add(r)
-		return r, nil
+		return c.routes.add(r), nil
 	}
 	r.world = worldOf(topic)
 	in, ok := schemas.ParseInbound(topic)
@@ -78,8 +93,7 @@ func (c *conn) routeFor(topic string) (*route, *schemas.Refusal) {
 		r.kind = ""
 		return r, errUnknownKind
 	}
-	c.routes.add(r)
-	return r, nil
+	return c.routes.add(r), nil
 }
 
 // worldOf returns the world that a topic names, if it can be one.
@@ -109,9 +123,13 @@ func (c *conn) publish(publish wire.Publish, except []string) packets.Code {
 		return packets.CodeSuccess
 	}
 	r, refusal := c.routeFor(publish.Topic)
+	m := r.meter()
+	if c.turn.inMochi {
+		m = meterCommands // It costs as much as one.
+	}
 	switch {
-	case !c.afford(r.meter()):
-		return c.refuseRate(r, publish.Payload, r.meter())
+	case !c.afford(m):
+		return c.refuseRate(r, publish.Payload, m)
 	case c.turn.overByteRate:
 		return c.refuseRate(r, publish.Payload, meterBytes)
 	case refusal == nil && r.world != "" && !c.broker.router.mayEnter(c, r.world):
@@ -122,12 +140,15 @@ func (c *conn) publish(publish wire.Publish, except []string) packets.Code {
 		return packets.Code{Code: packets.ErrNotAuthorized.Code, Reason: refusal.Message}
 	}
 	// The retain flag is left behind: a player keeps nothing on the broker.
-	if heard := c.turn.writer.route(wire.Publish{Topic: r.forward, Payload: publish.Payload}, nil, false); !heard {
-		if r.kind == schemas.KindCommand {
-			c.refuse(r, publish.Payload, errNoHost)
-		} else {
-			c.refuse(r, publish.Payload, errNotLoaded)
-		}
+	switch heard := c.turn.writer.route(wire.Publish{Topic: r.forward, Payload: publish.Payload}, nil, false); {
+	case heard:
+		r.heard, r.unheardSince = true, time.Time{}
+	case r.kind == schemas.KindCommand:
+		c.refuse(r, publish.Payload, errNoHost)
+	case !r.mayBeMoving(c.turn.now):
+		c.refuse(r, publish.Payload, errNotLoaded)
+	case r.kind == schemas.KindChat:
+		c.refuse(r, publish.Payload, errNoHost) // No later message makes up for a line of chat.
 	}
 	return packets.CodeSuccess
 }

@@ -116,7 +116,7 @@ func (c *conn) process(packet *packets.Packet) error {
 	case packets.Pingreq, packets.Pubrel, packets.Unsubscribe:
 		// MQTT has no way to refuse these, so past the rate they only earn a rest.
 		for range max(1, len(packet.Filters)) {
-			c.afford(meterMessages)
+			c.afford(meterCommands)
 		}
 	default:
 		// Nothing is sent above QoS 0, so no acknowledgement is due; mochi would send the will on a second CONNECT.

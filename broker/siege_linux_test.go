@@ -26,7 +26,8 @@ const (
 	floodingPlayers = 100
 	silentSockets   = 1000
 	siegeMemoryCap  = 64 << 20
-	// The first seconds of a siege, in which flooders spend what they have saved up, are measured too.
+	// siegeOnset is measured apart: in it, the rude connect and spend what they have saved up.
+	siegeOnset  = 3 * time.Second
 	siegeLength = 8 * time.Second
 )
 
@@ -36,14 +37,16 @@ func BenchmarkSiege(b *testing.B) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(siegeMemoryCap))
 	for _, name := range []string{"quiet", "besieged"} {
 		b.Run(name, func(b *testing.B) {
-			broker := startBroker(b, Options{})
+			broker := startBroker(b, Options{Limits: Limits{HandshakeTimeout: time.Minute}}) // The silent stay to the end.
 			go echoInputs(b, broker)
 			report := crowd{Transport: overWebSocket, Players: ordinaryPlayers, Manners: "timed"}.start(b, broker)
 			if name == "besieged" {
 				crowd{Transport: overWebSocket, Manners: "rude"}.start(b, broker)
 			}
-			before := cpuTime()
 			var snapshots, p99 float64
+			must(fmt.Fscan(report, &snapshots, &p99))
+			b.ReportMetric(p99, "onset-p99-ms")
+			before := cpuTime()
 			must(fmt.Fscan(report, &snapshots, &p99))
 			var memory runtime.MemStats
 			runtime.ReadMemStats(&memory)
@@ -98,15 +101,16 @@ func (c crowd) playTimed(b *testBroker) {
 			}
 		}()
 	}
-	mu.Lock()
-	snapshots = 0
-	mu.Unlock()
-	time.AfterFunc(siegeLength, func() {
-		mu.Lock()
-		defer mu.Unlock()
-		slices.Sort(latencies)
-		fmt.Println(float64(snapshots)/float64(c.Players)/siegeLength.Seconds(), latencies[len(latencies)*99/100].Seconds()*1000)
-	})
+	go func() {
+		for _, period := range []time.Duration{siegeOnset, siegeLength} {
+			time.Sleep(period)
+			mu.Lock()
+			slices.Sort(latencies)
+			fmt.Println(float64(snapshots)/float64(c.Players)/period.Seconds(), latencies[len(latencies)*99/100].Seconds()*1000)
+			latencies, snapshots = nil, 0
+			mu.Unlock()
+		}
+	}()
 	c.pace(func(i int) {
 		players[i].send(cityMessage(i, schemas.KindInput, strconv.FormatInt(time.Now().UnixMicro(), 10), 0))
 	})

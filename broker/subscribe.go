@@ -44,7 +44,7 @@ func (c *conn) subscribe(packet *packets.Packet) error {
 	err := c.broker.mochi.InjectPacket(c.session.client, *packet)
 	c.session.subscribing = nil
 	for i, v := range verdicts {
-		if v.wantsRetained && c.turn.rest < maxRest {
+		if v.wantsRetained && c.turn.unaffordable < maxUnaffordable {
 			c.sendRetained(packet.Filters[i].Filter)
 		}
 	}
