@@ -11,9 +11,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/hiroba/hiroba/internal/avatars/vrm"
 	"github.com/hiroba/hiroba/schemas"
@@ -49,12 +51,38 @@ const (
 	pieceBytes = mebibyte / 2
 	// leastCharge is what the smallest file counts for, which makes the quotas bound the rows too.
 	leastCharge = mebibyte / 4
+	// connections leaves the rest of the pool to the worlds' commits.
+	connections = 2
+	longestWait = 10 * time.Second
 )
 
 // files are the uploads in Postgres.
 type files struct {
 	pool   *pgxpool.Pool
+	turns  *semaphore.Weighted
 	limits Limits
+}
+
+// inTurn runs work on a connection, once few enough others are doing so.
+func (f files) inTurn(ctx context.Context, work func(*pgxpool.Conn) error) error {
+	ctx, cancel := context.WithTimeout(ctx, longestWait)
+	defer cancel()
+	if err := f.turns.Acquire(ctx, 1); err != nil {
+		return fmt.Errorf("wait for a connection: %w", err)
+	}
+	defer f.turns.Release(1)
+	return f.pool.AcquireFunc(ctx, work)
+}
+
+// row runs a query for one row about one file.
+func (f files) row(ctx context.Context, into []any, query, id string, args ...any) error {
+	err := f.inTurn(ctx, func(conn *pgxpool.Conn) error {
+		return conn.QueryRow(ctx, query, append([]any{id}, args...)...).Scan(into...)
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return schemas.Refuse(schemas.CodeUnknownEntity, "there is no avatar %q", id)
+	}
+	return err
 }
 
 // add checks, encrypts and stores a file. It overwrites file.
@@ -68,7 +96,7 @@ func (f files) add(ctx context.Context, player string, file []byte) (Avatar, err
 		return Avatar{}, err
 	}
 	avatar := Avatar{ID: rand.Text(), Version: version, Bytes: int64(len(ciphertext))}
-	return avatar, pgx.BeginFunc(ctx, f.pool, func(tx pgx.Tx) error {
+	insert := func(tx pgx.Tx) error {
 		if err := f.reserve(ctx, tx, player, max(avatar.Bytes, leastCharge)); err != nil {
 			return err
 		}
@@ -76,7 +104,8 @@ func (f files) add(ctx context.Context, player string, file []byte) (Avatar, err
 			INSERT INTO hiroba_store.avatars (id, player, version, key, ciphertext) VALUES ($1, $2, $3, $4, $5)`,
 			avatar.ID, player, version, key, ciphertext)
 		return err
-	})
+	}
+	return avatar, f.inTurn(ctx, func(conn *pgxpool.Conn) error { return pgx.BeginFunc(ctx, conn, insert) })
 }
 
 func encrypt(file []byte) (key, ciphertext []byte, err error) {
@@ -117,19 +146,19 @@ func (f files) reserve(ctx context.Context, tx pgx.Tx, player string, bytes int6
 }
 
 // list returns a player's files, newest first.
-func (f files) list(ctx context.Context, player string) ([]Avatar, error) {
-	rows, _ := f.pool.Query(ctx, `
-		SELECT id, version, octet_length(ciphertext) FROM hiroba_store.avatars
-		WHERE player = $1 ORDER BY uploaded_at DESC`, player)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Avatar])
+func (f files) list(ctx context.Context, player string) (avatars []Avatar, err error) {
+	err = f.inTurn(ctx, func(conn *pgxpool.Conn) error {
+		rows, _ := conn.Query(ctx, `
+			SELECT id, version, octet_length(ciphertext) FROM hiroba_store.avatars
+			WHERE player = $1 ORDER BY uploaded_at DESC`, player)
+		avatars, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Avatar])
+		return err
+	})
+	return avatars, err
 }
 
 func (f files) remove(ctx context.Context, player, id string) error {
-	deleted, err := f.pool.Exec(ctx, `DELETE FROM hiroba_store.avatars WHERE id = $1 AND player = $2`, id, player)
-	if err == nil && deleted.RowsAffected() == 0 {
-		return schemas.Refuse(schemas.CodeUnknownEntity, "you have no avatar %q", id)
-	}
-	return err
+	return f.row(ctx, []any{&id}, `DELETE FROM hiroba_store.avatars WHERE id = $1 AND player = $2 RETURNING id`, id, player)
 }
 
 // key returns a file's key to its uploader, or to a player in a world where the uploader wears it.
@@ -137,14 +166,14 @@ func (f files) remove(ctx context.Context, player, id string) error {
 func (f files) key(ctx context.Context, asker, id string) (Key, error) {
 	var key Key
 	var entitled bool
-	err := f.pool.QueryRow(ctx, `
+	err := f.row(ctx, []any{&key.Key, &key.Player, &entitled}, `
 		SELECT file.key, file.player, file.player = $2 OR EXISTS (
 			SELECT FROM hiroba_store.players AS asker
 			JOIN hiroba_store.entities AS wearer ON wearer.world = asker.world AND wearer.id = '@' || file.player
 			WHERE asker.id = $2 AND asker.present AND wearer.props ->> 'vrm' = file.id)
-		FROM hiroba_store.avatars AS file WHERE file.id = $1`, id, asker).Scan(&key.Key, &key.Player, &entitled)
+		FROM hiroba_store.avatars AS file WHERE file.id = $1`, id, asker)
 	if err != nil {
-		return Key{}, unknownIfNoRows(err, id)
+		return Key{}, err
 	}
 	if !entitled {
 		return Key{}, schemas.Refuse(schemas.CodeForbidden, "an avatar's key is only for players in a world where it is being worn")
@@ -153,29 +182,22 @@ func (f files) key(ctx context.Context, asker, id string) (Key, error) {
 }
 
 func (f files) size(ctx context.Context, id string) (bytes int64, err error) {
-	err = f.pool.QueryRow(ctx, `SELECT octet_length(ciphertext) FROM hiroba_store.avatars WHERE id = $1`, id).Scan(&bytes)
-	return bytes, unknownIfNoRows(err, id)
+	err = f.row(ctx, []any{&bytes}, `SELECT octet_length(ciphertext) FROM hiroba_store.avatars WHERE id = $1`, id)
+	return bytes, err
 }
 
 // copy writes a file's ciphertext piece by piece, so that a slow reader holds no connection to Postgres.
 func (f files) copy(ctx context.Context, to io.Writer, id string, size int64) error {
 	for offset := int64(0); offset < size; offset += pieceBytes {
 		var piece []byte
-		err := f.pool.QueryRow(ctx, `SELECT substr(ciphertext, $2, $3) FROM hiroba_store.avatars WHERE id = $1`,
-			id, offset+1, pieceBytes).Scan(&piece)
+		err := f.row(ctx, []any{&piece}, `SELECT substr(ciphertext, $2, $3) FROM hiroba_store.avatars WHERE id = $1`,
+			id, offset+1, pieceBytes)
 		if err != nil {
-			return fmt.Errorf("reading avatar %s: %w", id, err)
+			return err
 		}
 		if _, err := to.Write(piece); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func unknownIfNoRows(err error, id string) error {
-	if errors.Is(err, pgx.ErrNoRows) {
-		return schemas.Refuse(schemas.CodeUnknownEntity, "there is no avatar %q", id)
-	}
-	return err
 }

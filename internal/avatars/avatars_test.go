@@ -188,7 +188,7 @@ func TestDeletingMakesRoomInAPlayersQuota(t *testing.T) {
 	f := newFixture(t)
 	id := f.upload("alice", model(600_000))
 	f.expect(f.post("alice", model(600_000)), http.StatusRequestEntityTooLarge, `"limit":"max-vrm-player-mib"`)
-	f.expect(f.send("bob", http.MethodDelete, "/"+id, nil), http.StatusNotFound, "you have no avatar")
+	f.expect(f.send("bob", http.MethodDelete, "/"+id, nil), http.StatusNotFound, "there is no avatar")
 	f.expect(f.send("alice", http.MethodGet, "", nil), http.StatusOK, id)
 	f.expect(f.send("alice", http.MethodDelete, "/"+id, nil), http.StatusNoContent, "")
 	f.upload("alice", model(600_000))

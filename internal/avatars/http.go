@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/hiroba/hiroba/schemas"
 )
@@ -31,7 +32,10 @@ type service struct {
 
 // New serves /v1/avatars and everything below it.
 func New(pool *pgxpool.Pool, identify Identify, limits Limits, logger *slog.Logger) http.Handler {
-	s := &service{files: files{pool, limits}, identify: identify, logger: logger, uploading: map[string]bool{}}
+	s := &service{
+		files:    files{pool, semaphore.NewWeighted(connections), limits},
+		identify: identify, logger: logger, uploading: map[string]bool{},
+	}
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/avatars", s.route(s.postAvatar))
 	mux.Handle("GET /v1/avatars", s.route(s.getAvatars))
