@@ -12,7 +12,7 @@ entities:
 
   # A terrace, reached by a ramp or by steps. A ramp is a box that is rotated.
   - {id: terrace, pos: [0, 1, 19.9], box: [8, 2, 6], props: {color: "#b9b0a8"}}
-  - {id: ramp, pos: [-2, 0.9, 13.05], rot: [-0.1219, 0, 0, 0.9925], box: [3, 0.2, 8], props: {color: "#d8a56e"}}
+  - {id: ramp, pos: [-2, 0.9, 13.05], rot: [-0.1219, 0, 0, 0.9925], box: [3, 0.2, 8], props: {shape: deck, color: "#b9814f"}}
   - {id: step-1, pos: [2, 0.165, 14.15], box: [3, 0.33, 0.6], props: &stone {color: "#cfc6bb"}}
   - {id: step-2, pos: [2, 0.335, 14.75], box: [3, 0.67, 0.6], props: *stone}
   - {id: step-3, pos: [2, 0.5, 15.35], box: [3, 1, 0.6], props: *stone}
@@ -46,19 +46,19 @@ entities:
   - {id: avenue, props: {shape: path, size: [90, 0.02, 3], color: "#e2d7c6"}}
   - {id: pond, pos: [16, 0.02, 12.5], props: {shape: pond, size: [13, 0.04, 10], color: "#62bfe0"}}
   - {id: gate, parent: terrace, pos: [0, 3, -2.4], props: {shape: gate, size: [7.6, 4, 0.36], color: "#e2503c"}}
-  - {id: pagoda, pos: [-11, 4.5, 33], box: [5, 9, 5], props: {shape: pagoda, color: "#e2503c"}}
+  - {id: pagoda, pos: [-12, 3.75, 34], box: [4.4, 7.5, 4.4], props: {shape: pagoda, color: "#e2503c"}}
   - id: garlands
     pos: [0, 2.1, 0]
-    props: {shape: garland, size: [9, 4.2, 0.4], color: "#ff7a66", copies: [[-9.5, 17.5], [9.5, 19], [0, -11]]}
+    props: {shape: garland, size: [9, 4.2, 0.4], color: "#ff7a66", copies: [[-9.5, 17.5], [9.5, 19], [0, -22]]}
   - id: lanterns
     pos: [0, 0.9, 0]
     props: {shape: lantern, size: [0.6, 1.8, 0.6], color: "#ffc46b", copies: [[-4.4, 10.4], [4.4, 11], [11, 2.6], [11, -2.6], [-11, 2.6], [-11, -2.6], [24, 2.6], [24, -2.6], [-24, 2.6], [-24, -2.6]]}
   - id: cherries
     pos: [0, 1.7, 0]
-    props: {shape: tree, size: [0.6, 3.4, 0.6], color: "#ffc2d6", copies: [[9, 24], [17, 22], [25, 19], [-19, 19], [-9, 24], [-21, 9], [31, 8], [-31, 7], [3, 31], [16, -9], [28, -10], [-22, -9], [-8, -18], [8, -18], [38, -7], [-36, -8]]}
+    props: {shape: tree, size: [0.6, 3.4, 0.6], color: "#ffc2d6", copies: [[9, 24], [17, 22], [25, 19], [-19, 19], [-22, 28], [-21, 9], [31, 8], [-31, 7], [3, 31], [16, -9], [28, -10], [-22, -9], [-8, -18], [8, -18], [38, -7], [-36, -8]]}
   - id: pines
     pos: [0, 1.6, 0]
-    props: {shape: pine, size: [0.5, 3.2, 0.5], color: "#4f9a68", copies: [[14, 34], [22, 31], [31, 28], [-23, 31], [-30, 22], [38, 18], [-39, 16], [-19, 42], [30, 44], [20, -24], [-19, -25], [1, -29], [34, -22], [-33, -21]]}
+    props: {shape: pine, size: [0.5, 3.2, 0.5], color: "#4f9a68", copies: [[14, 34], [22, 31], [31, 28], [-28, 36], [-30, 22], [38, 18], [-39, 16], [-19, 42], [30, 44], [20, -24], [-19, -25], [1, -29], [34, -22], [-33, -21]]}
   - id: azaleas
     pos: [0, 0.45, 0]
     props: {shape: bush, size: [1.7, 0.9, 1.7], color: "#ff8fb3", copies: [[5, 15.5], [6.4, 16.6], [-8, 8.6], [9.6, 6], [-15, 6], [21, 6], [-4, -14], [4, -14], [0, -18], [9, -8]]}

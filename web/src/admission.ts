@@ -28,7 +28,7 @@ export async function admit(link: Link, stage: Stage, screen: HTMLElement, compl
   if (link.world) entrance.offer(link.world);
   entrance.complain(complaint);
   const listWorlds = () =>
-    requestJson<{ worlds: WorldSummary[] }>("worlds", last?.token ? last : undefined).then(
+    requestJson<{ worlds: WorldSummary[] }>("worlds", last?.invited ? last : undefined).then(
       ({ worlds }) => worlds.forEach((world) => entrance.describe(world)),
       (error: unknown) => entrance.complain(sentence(error)),
     );

@@ -98,13 +98,16 @@ export class Company implements Neighbours {
   async toggleBlock(player: string): Promise<void> {
     const op = this.blocked.has(player) ? "unblock" : "block";
     if (!(await this.page.attempt(this.world.command(op, { player })))) return;
-    if (op === "unblock") return void this.blocked.delete(player);
+    if (op === "unblock") {
+      this.blocked.delete(player);
+      return this.catchUp();
+    }
     this.blocked.add(player);
     this.chat.forget(player);
     this.cast.figures.get(player)?.tag.say("");
   }
 
-  /** Fetches what was said before the player came, or while the connection was down. */
+  /** Fetches what was said before the player came, or could not be heard since. */
   private catchUp(): void {
     const history = this.world.command("history");
     void this.page.attempt(history.then(({ messages }) => messages.forEach((line) => this.read(line))));

@@ -61,6 +61,7 @@ export class Visit {
     this.bindKeys();
 
     stage.onFrame = (seconds) => this.frame(seconds);
+    stage.onError = (error) => this.cast.blame(error) || reportError(error);
     const refreshing = setInterval(() => this.refresh(), REFRESH_MS);
     signal.addEventListener("abort", () => clearInterval(refreshing));
     world.on("refused", (error) => error.code !== "corrected" && this.hud.toast(sentence(error)));

@@ -95,7 +95,7 @@ export class Gait {
 
     const forward = lerp(swing * 0.8 - sit * 0.4, -1.25, carry);
     const lowered = lerp(1.2 - air * 1.3, 1.35, carry);
-    body.turn(`${side}UpperArm`, forward * (1 - wave), 0, -sign * lerp(lowered, -0.45, wave));
-    body.turn(`${side}LowerArm`, 0, -sign * (0.2 + walk * 0.6) * (1 - wave), sign * wave * (0.6 + Math.sin(this.time * 10) * 0.5));
+    body.turn(`${side}UpperArm`, forward * (1 - wave), 0, -sign * lerp(lowered, -0.2, wave));
+    body.turn(`${side}LowerArm`, 0, -sign * (0.2 + walk * 0.6) * (1 - wave), sign * wave * (0.7 + Math.sin(this.time * 10) * 0.5));
   }
 }

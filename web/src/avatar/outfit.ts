@@ -5,6 +5,7 @@ export class Outfit<B extends Pick<Body, "dispose"> = Body> {
   body: B;
   /** The file that the body came from, or undefined for the placeholder. */
   worn: string | undefined;
+  changedAt = 0;
   private wanted: string | undefined;
   private loading = new AbortController();
 
@@ -31,6 +32,12 @@ export class Outfit<B extends Pick<Body, "dispose"> = Body> {
     );
   }
 
+  /** Goes back to the placeholder until another file is asked for. */
+  discard(error: unknown): void {
+    this.change(this.placeholder, undefined);
+    this.onError(error);
+  }
+
   dispose(): void {
     this.wear(undefined);
     this.placeholder.dispose();
@@ -40,5 +47,6 @@ export class Outfit<B extends Pick<Body, "dispose"> = Body> {
     if (this.body !== this.placeholder) this.body.dispose();
     this.body = body;
     this.worn = file;
+    this.changedAt = performance.now();
   }
 }

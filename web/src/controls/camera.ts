@@ -3,7 +3,7 @@ import type { Stage } from "../scene/stage.ts";
 
 const { clamp, damp } = MathUtils;
 const RADIANS_PER_PIXEL = 0.006;
-const EYE_HEIGHT = 1.6;
+const EYE_HEIGHT = 1.7;
 const [NEAREST, FARTHEST] = [2, 22];
 const [LOWEST_PITCH, HIGHEST_PITCH] = [-0.15, 1.35];
 /** How far in front of a wall the camera stops. */
@@ -13,7 +13,7 @@ const CLEARANCE = 0.35;
 export class FollowCamera {
   /** Where the camera stands, in radians about +Y from the target's +Z side. */
   yaw = Math.PI;
-  pitch = 0.25;
+  pitch = 0.17;
   distance = 8.5;
   private free = this.distance;
   private readonly fingers = new Map<number, Vector2>();

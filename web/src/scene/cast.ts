@@ -65,6 +65,16 @@ export class Cast {
     });
   }
 
+  /**
+   * Takes off the VRM that loaded last, and reports whether there was one. Other people's files are
+   * the likely cause of a frame that throws, and no player may freeze another's page.
+   */
+  blame(error: unknown): boolean {
+    const dressed = [...this.figures.values()].map(({ outfit }) => outfit).filter(({ worn }) => worn);
+    dressed.sort((a, b) => b.changedAt - a.changedAt)[0]?.discard(error);
+    return dressed.length > 0;
+  }
+
   /** Returns the drawings of the solids that stay put when somebody walks into them. */
   solids(): Object3D[] {
     return [...this.things.values()].filter(({ entity }) => entity.traits?.box && !entity.traits.grab).map(({ object }) => object);

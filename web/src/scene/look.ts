@@ -16,6 +16,7 @@ export interface Look {
 
 const MOST_COPIES = 64;
 const LONGEST_LABEL = 120;
+const SMALLEST_SIZE = 0.001;
 const LARGEST_SIZE = 200;
 
 /** Props come from players, so one of the wrong kind is ignored. */
@@ -38,7 +39,7 @@ export function isColor(value: unknown): value is string {
 }
 
 function isSize(value: unknown): value is Triple {
-  return Array.isArray(value) && value.length === 3 && value.every((n) => typeof n === "number" && n > 0 && n <= LARGEST_SIZE);
+  return Array.isArray(value) && value.length === 3 && value.every((n) => typeof n === "number" && n >= SMALLEST_SIZE && n <= LARGEST_SIZE);
 }
 
 function isOffset(value: unknown): value is [number, number] {

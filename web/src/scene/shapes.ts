@@ -60,7 +60,7 @@ const tree: Shape = (s, [w, h, d], color) => {
     const puff = h * random(0.62, 0.85);
     const at = [Math.sin(angle) * h * 0.52, h * random(0.58, 0.8), Math.cos(angle) * h * 0.52] as const;
     s.add(solids.rock, shade(color, random(0.88, 1.12)), [puff, puff * 0.8, puff], at, [0, angle, 0]);
-    if (i % 2) s.add(solids.trunk, DARK_WOOD, [w * 0.5, h * 0.6, d * 0.5], [at[0] * 0.4, h * 0.36, at[2] * 0.4], [0.75, angle, 0]);
+    if (i % 2) s.add(solids.trunk, DARK_WOOD, [w * 0.5, h * 0.75, d * 0.5], [at[0] * 0.5, h * 0.42, at[2] * 0.5], [0.75, angle, 0]);
   }
 };
 
@@ -163,7 +163,7 @@ const pond: Shape = (s, [w, h, d], color) => {
   s.add(solids.disc, color, [w - 1.2, h, d - 1.2]);
   for (let angle = 0; angle < TURN; angle += TURN / 56) {
     const [x, z] = [(Math.sin(angle) * w) / 2, (Math.cos(angle) * d) / 2];
-    const stone = [random(0.6, 1.2), random(0.25, 0.5), random(0.6, 1)] as const;
+    const stone = [random(0.6, 1.2), random(0.25, 0.36), random(0.6, 1)] as const;
     s.add(solids.chip, shade(STONE, random(0.8, 1.2)), stone, [x, 0, z], [0, random(0, TURN), 0]);
     const inward = random(0.5, 1.8);
     if (inward > 0.88) continue;
@@ -182,7 +182,7 @@ const paving: Shape = (s, [w, h, d], color) => {
     const accent = ring === 0 || ring === 3 || ring === rings - 1;
     const [arc, joint] = [TURN / stones, ring ? 0.04 / ring : 0];
     for (let i = 0; i < stones; i++) {
-      const stone = new RingGeometry(ring && ring + 0.04, ring + 1, ring ? 3 : 18, 1, i * arc + ring, arc - joint);
+      const stone = new RingGeometry(ring && ring + 0.04, ring + 1, Math.ceil(48 / stones), 1, i * arc + ring, arc - joint);
       const tint = shade(accent ? "#d9a48a" : color, random(0.88, 1.06));
       s.add(stone, tint, [w / 2 / rings, d / 2 / rings, 1], [0, h / 2, 0], [-Math.PI / 2, 0, 0]);
     }

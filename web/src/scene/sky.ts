@@ -52,7 +52,7 @@ function mountains(): Mesh {
   const random = seeded("mountains");
   const sculpture = new Sculpture();
   for (const { distance, color, height } of [
-    { distance: 640, color: "#b5c8dd", height: 105 },
+    { distance: 640, color: "#b5c8dd", height: 80 },
     { distance: 480, color: "#b0d2bc", height: 48 },
   ]) {
     for (let angle = 0; angle < 2 * Math.PI; angle += random(0.14, 0.26)) {
@@ -60,7 +60,7 @@ function mountains(): Mesh {
       sculpture.add(solids.rock, shade(color, random(0.93, 1.05)), size, [Math.sin(angle) * distance, -8, Math.cos(angle) * distance], [0, angle, 0]);
     }
   }
-  sculpture.add(new CylinderGeometry(0.15, 0.5, 1, 14), "#a6b6dc", [520, 115, 300], [250, 47, 700]);
-  sculpture.add(new CylinderGeometry(0.11, 0.5, 1, 14), "#ffffff", [156, 42, 90], [250, 125, 700]);
+  sculpture.add(new CylinderGeometry(0.15, 0.5, 1, 14), "#a6b6dc", [440, 88, 260], [250, 34, 700]);
+  sculpture.add(new CylinderGeometry(0.11, 0.5, 1, 14), "#ffffff", [132, 32, 78], [250, 94, 700]);
   return new Mesh(sculpture.finish(), new MeshBasicMaterial({ vertexColors: true, fog: false }));
 }

@@ -18,6 +18,8 @@ export class Stage {
   readonly focus = new Vector3();
   /** Called before each frame, with the seconds since the last. */
   onFrame: (seconds: number) => void = () => {};
+  /** Called when a frame throws. The next is drawn all the same. */
+  onError: (error: unknown) => void = (error) => reportError(error);
 
   private readonly renderer: WebGLRenderer;
   private readonly tags: CSS2DRenderer;
@@ -38,7 +40,13 @@ export class Stage {
     this.scene.fog = new Fog(HAZE, 35, 330);
     this.scene.add(this.sky, this.meadow, this.sun, this.sun.target, new HemisphereLight("#eef2ff", "#f3dcca", 2.25));
     new ResizeObserver(() => (this.quality = undefined)).observe(canvas);
-    this.renderer.setAnimationLoop((now) => this.frame(now));
+    this.renderer.setAnimationLoop((now) => {
+      try {
+        this.frame(now);
+      } catch (error) {
+        this.onError(error);
+      }
+    });
   }
 
   get hasShadows(): boolean {

@@ -22,7 +22,7 @@ export class NetworkPanel implements Panel {
       this.figure("Received", () => perSecond(client.stats.bytesInPerSecond)),
       this.figure("Sent", () => perSecond(client.stats.bytesOutPerSecond)),
       this.figure("Corrections", () => String(world.stats.corrections)),
-      this.figure("Others are behind by", () => ms(world.stats.renderDelay)),
+      this.figure("Render delay", () => ms(world.stats.renderDelay)),
     ];
     this.element = el(
       "section",

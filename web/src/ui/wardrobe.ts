@@ -1,6 +1,6 @@
 import { Trash2 } from "lucide";
 import type { Upload, Wardrobe } from "../avatar/wardrobe.ts";
-import { el, sentence } from "./dom.ts";
+import { el, sentence, setText } from "./dom.ts";
 import type { Panel } from "./hud.ts";
 import { iconButton } from "./icon.ts";
 
@@ -55,7 +55,11 @@ export class WardrobePanel implements Panel {
       this.wearButtons = new Map();
       this.attempt(() => this.relist());
     }
-    for (const [id, button] of this.wearButtons) button.ariaPressed = String(id === this.wearer.wearing());
+    for (const [id, button] of this.wearButtons) {
+      const worn = id === this.wearer.wearing();
+      button.ariaPressed = String(worn);
+      setText(button, worn ? "Worn" : "Wear");
+    }
   }
 
   private upload(file: File | undefined): void {
