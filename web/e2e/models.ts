@@ -11,6 +11,7 @@ interface Part {
   at: Triple;
   size: Triple;
   centre?: Triple;
+  extensions?: object;
 }
 
 function limbs(side: string, x: number): Part[] {
@@ -33,20 +34,31 @@ const ROBOT: Part[] = [
   ...limbs("right", -1),
 ];
 
+const BONES = ROBOT.map(({ name }, node) => ({ bone: name, node })).filter(({ bone }) => bone !== "visor");
+const VRM_0 = { specVersion: "0.0", meta: { title: "Robot" }, humanoid: { humanBones: BONES } };
+const VRM_1 = {
+  specVersion: "1.0",
+  meta: { name: "Robot", authors: ["Hiroba"], licenseUrl: "https://vrm.dev/licenses/1.0/" },
+  humanoid: { humanBones: Object.fromEntries(BONES.map(({ bone, node }) => [bone, { node }])) },
+};
+
 /** Returns a robot of blocks as a VRM file. */
 export function robotVrm(version: "0.x" | "1.0"): Buffer {
-  const bones = ROBOT.map(({ name }, node) => ({ bone: name, node })).filter(({ bone }) => bone !== "visor");
-  if (version === "1.0") {
-    const meta = { name: "Robot", authors: ["Hiroba"], licenseUrl: "https://vrm.dev/licenses/1.0/" };
-    const humanBones = Object.fromEntries(bones.map(({ bone, node }) => [bone, { node }]));
-    const extensions = { VRMC_vrm: { specVersion: "1.0", meta, humanoid: { humanBones } } };
-    return glb(ROBOT, "#7fb2e5", { extensionsUsed: ["VRMC_vrm"], extensions });
-  }
+  if (version === "1.0") return glb(ROBOT, "#7fb2e5", { extensionsUsed: ["VRMC_vrm"], extensions: { VRMC_vrm: VRM_1 } });
   // VRM 0.x faces the other way.
   const turn = ([x, y, z]: Triple = [0, 0, 0]): Triple => [-x, y, -z];
   const turned = ROBOT.map((part) => ({ ...part, at: turn(part.at), centre: turn(part.centre) }));
-  const extensions = { VRM: { specVersion: "0.0", meta: { title: "Robot" }, humanoid: { humanBones: bones } } };
-  return glb(turned, "#e5b27f", { extensionsUsed: ["VRM"], extensions });
+  return glb(turned, "#e5b27f", { extensionsUsed: ["VRM"], extensions: { VRM: VRM_0 } });
+}
+
+/** Returns a VRM that loads but throws when it moves, because each of its hands copies the other. */
+export function faultyVrm(): Buffer {
+  const hands = ["leftHand", "rightHand"].map((hand) => ROBOT.findIndex(({ name }) => name === hand));
+  const parts = ROBOT.map((part, node) => {
+    const constraint = { rotation: { source: hands.find((hand) => hand !== node) } };
+    return hands.includes(node) ? { ...part, extensions: { VRMC_node_constraint: { specVersion: "1.0", constraint } } } : part;
+  });
+  return glb(parts, "#e57f7f", { extensionsUsed: ["VRMC_vrm", "VRMC_node_constraint"], extensions: { VRMC_vrm: VRM_1 } });
 }
 
 /** Returns a plain glTF file of one block, whose node has the given name. */
@@ -58,8 +70,9 @@ function glb(parts: Part[], color: string, extras: object): Buffer {
   const cube = new BoxGeometry().toNonIndexed();
   const arrays = ["position", "normal"].map((name) => Buffer.from(cube.getAttribute(name).array.buffer));
   const data = Buffer.concat(arrays);
-  const joints = parts.map(({ name, at }, index) => ({
+  const joints = parts.map(({ name, at, extensions }, index) => ({
     name,
+    extensions,
     translation: at,
     children: [parts.length + index, ...parts.flatMap(({ parent }, child) => (parent === name ? [child] : []))],
   }));

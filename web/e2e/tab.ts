@@ -1,0 +1,125 @@
+import { existsSync } from "node:fs";
+import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { Vector3 } from "three";
+
+const BROWSERS = ["/usr/bin/chromium", "/usr/bin/chromium-browser"];
+
+export function launchBrowser(): Promise<Browser> {
+  const executablePath = process.env["CHROMIUM"] ?? BROWSERS.find(existsSync);
+  return chromium.launch({
+    ...(executablePath ? { executablePath } : { channel: "chrome" }),
+    args: [
+      "--use-angle=swiftshader",
+      "--enable-unsafe-swiftshader",
+      "--use-fake-device-for-media-stream",
+      "--use-fake-ui-for-media-stream",
+    ],
+  });
+}
+
+/** One player's page, and what it draws. It acts only as a player can: by keys, clicks and files. */
+export class Tab {
+  /** Everything that the page has logged as an error, or thrown. */
+  errors: string[] = [];
+
+  private constructor(readonly page: Page) {
+    page.setDefaultTimeout(60_000);
+    page.on("console", (message) => message.type() === "error" && this.errors.push(message.text()));
+    page.on("pageerror", (error) => this.errors.push(error.stack ?? error.message));
+  }
+
+  static async open(browser: Browser, url: string, options: BrowserContextOptions = {}): Promise<Tab> {
+    // Software rendering pays by the pixel.
+    const tab = new Tab(await browser.newPage({ viewport: { width: 720, height: 480 }, deviceScaleFactor: 0.5, ...options }));
+    await tab.page.goto(`${url}&quality=low`);
+    return tab;
+  }
+
+  button(name: string) {
+    return this.page.getByRole("button", { name });
+  }
+
+  async inWorld(): Promise<this> {
+    await this.button("Leave").waitFor();
+    return this;
+  }
+
+  /** Returns where a player ("@id") or a thing is drawn, in the frame of a thing if one is named. NaN if it is not. */
+  async sees(id: string, frame?: string): Promise<Vector3> {
+    const position = await this.page.evaluate(
+      ([id, frame]) => {
+        const { figures, things } = hiroba!.cast;
+        const object = (id.startsWith("@") ? figures.get(id.slice(1)) : things.get(id))?.object;
+        if (!object?.parent) return [Number.NaN];
+        return (things.get(frame)?.object.worldToLocal(object.position.clone()) ?? object.position).toArray();
+      },
+      [id, frame ?? ""] as const,
+    );
+    return new Vector3().fromArray(position);
+  }
+
+  /** Returns which bodies are drawn for a player. */
+  bodiesOf(player: string): Promise<string[]> {
+    return this.page.evaluate((player) => {
+      const bodies: string[] = [];
+      hiroba!.cast.figures.get(player)?.object.traverseVisible(({ name, type }) => {
+        if (name === "visor") bodies.push("robot");
+        if (type === "SkinnedMesh") bodies.push("mascot");
+      });
+      return bodies;
+    }, player);
+  }
+
+  /** Holds a key until something has come about. */
+  async hold(key: string, until: () => Promise<unknown>): Promise<void> {
+    await this.page.keyboard.down(key);
+    await until();
+    await this.page.keyboard.up(key);
+  }
+
+  async say(text: string): Promise<void> {
+    await this.page.keyboard.press("Enter");
+    await this.page.keyboard.insertText(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  chat(): Promise<string[]> {
+    return this.page.getByRole("log").locator("li > bdi:last-child").allTextContents();
+  }
+
+  async upload(file: Buffer): Promise<void> {
+    await this.page.locator("input[type=file]").setInputFiles({ name: "me.vrm", mimeType: "model/gltf-binary", buffer: file });
+  }
+
+  async drop(file: Buffer): Promise<void> {
+    const dataTransfer = await this.page.evaluateHandle((bytes) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([new Uint8Array(bytes)], "me.vrm"));
+      return transfer;
+    }, [...file]);
+    await this.page.locator("canvas").dispatchEvent("drop", { dataTransfer });
+  }
+
+  /** Does to the page what a browser does to a tab long in the background: no focus, frames or timers. */
+  async hide(): Promise<() => Promise<void>> {
+    const show = await this.page.evaluateHandle(() => {
+      const { setTimeout, requestAnimationFrame } = window;
+      const waiting: (() => void)[] = [];
+      Object.assign(window, {
+        setTimeout: (action: () => void, delay: number) => -waiting.push(() => setTimeout(action, delay)),
+        requestAnimationFrame: (action: FrameRequestCallback) => -waiting.push(() => requestAnimationFrame(action)),
+      });
+      dispatchEvent(new Event("blur"));
+      return () => {
+        Object.assign(window, { setTimeout, requestAnimationFrame });
+        for (const resume of waiting) resume();
+      };
+    });
+    return () => show.evaluate((show) => show());
+  }
+
+  /** Forgets the errors that the browser itself logs for a failure which a test has caused. */
+  excuse(pattern: RegExp): void {
+    this.errors = this.errors.filter((error) => !pattern.test(error));
+  }
+}
