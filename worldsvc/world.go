@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"log/slog"
 	"math"
+	"runtime"
 
 	"github.com/hiroba/hiroba/internal/bus"
 	"github.com/hiroba/hiroba/schemas"
@@ -16,9 +17,10 @@ import (
 const (
 	// maxCatchUp is how many missed ticks a late world still steps. Earlier ones are skipped.
 	maxCatchUp = 5
-	// viewersPerFlush lets the first snapshots leave while later ones are still being put together.
-	viewersPerFlush = 256
-	never           = math.MaxFloat64
+	// viewersPerCore are flushed at a time, so that the first snapshots leave while later ones are
+	// still being put together, and each core still has enough of them to write.
+	viewersPerCore = 256
+	never          = math.MaxFloat64
 )
 
 // surroundings are a world's only ways out. None of them waits.
@@ -228,6 +230,10 @@ func (w *World) absorb() {
 
 func (w *World) sendSnapshots() {
 	w.mirror.tick()
+	perFlush := viewersPerCore
+	if len(w.present) > perFlush {
+		perFlush *= runtime.GOMAXPROCS(0)
+	}
 	for i, p := range w.present {
 		if p.presence == bus.Offline {
 			continue
@@ -240,7 +246,7 @@ func (w *World) sendSnapshots() {
 		if w.snapshot = p.viewer.AppendSnapshot(w.snapshot[:0]); len(w.snapshot) > 0 {
 			w.outside.Publish(bus.Message{Topic: p.snapshotTopic, Payload: w.snapshot})
 		}
-		if i%viewersPerFlush == viewersPerFlush-1 {
+		if (i+1)%perFlush == 0 {
 			w.outside.Flush()
 		}
 	}

@@ -207,7 +207,8 @@ func (p *Player) Await(kind schemas.Kind, match func(schemas.Value) bool) (body 
 			return strings.HasSuffix(m.Topic, "/"+string(kind)) && (match == nil || match(m.Body))
 		})
 		if i >= 0 {
-			body, p.inbox = p.inbox[i].Body, slices.Delete(p.inbox, i, i+1)
+			body = p.inbox[i].Body
+			p.inbox = slices.Delete(p.inbox, i, i+1)
 		}
 		return i >= 0
 	})
