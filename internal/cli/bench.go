@@ -1,4 +1,8 @@
 package cli
 
+import "github.com/hiroba/hiroba/internal/bench/load"
+
 // benchCommands are the benchmarks, each of which brings its own flags and Run method.
-type benchCommands struct{}
+type benchCommands struct {
+	Load load.Command `cmd:"" help:"Play bots against a server, and report its CPU, bytes, latency and memory."`
+}

@@ -2,6 +2,7 @@ package load
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ const (
 	tolerance = 0.0101
 	// checkSnapshots is how many of a spectator's snapshots the witnesses are held against.
 	checkSnapshots = 8
+	checkTimeout   = 2 * time.Minute
 )
 
 // Check compares what the witnesses decoded with the server's state at the same ticks, which a
@@ -35,7 +37,8 @@ type Check struct {
 	InView float64 `json:"in_view"`
 }
 
-func (c *Check) err() error {
+// Err says what the check found wrong, if anything.
+func (c *Check) Err() error {
 	switch {
 	case c.Compared == 0 || c.Moved == 0:
 		return errors.New("the check failed: no bot was seen to move")
@@ -46,6 +49,8 @@ func (c *Check) err() error {
 }
 
 func (r *run) check(ctx context.Context) (check Check, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, checkTimeout, fmt.Errorf("snapshots stopped coming: the check took over %v", checkTimeout))
+	defer cancel()
 	r.checking.Store(true)
 	truths := map[string]*[]view.Plain{}
 	var group errgroup.Group
@@ -59,13 +64,19 @@ func (r *run) check(ctx context.Context) (check Check, err error) {
 			})
 		}
 	}
-	if err := errors.Join(group.Wait(), sleep(ctx, 200*time.Millisecond)); err != nil {
-		return check, err
+	if err := group.Wait(); err != nil {
+		return check, cmp.Or(context.Cause(ctx), err)
 	}
 
 	sightings := 0
 	for _, w := range r.witnesses {
-		sightings += check.compare(w, *truths[w.bot.world])
+		truth := *truths[w.bot.world]
+		for w.tick.Load() < truth[len(truth)-1].Tick {
+			if err := sleep(ctx, 10*time.Millisecond); err != nil {
+				return check, err
+			}
+		}
+		sightings += check.compare(w, truth)
 	}
 	check.InView /= float64(max(sightings, 1))
 	return check, nil

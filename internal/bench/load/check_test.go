@@ -29,8 +29,8 @@ func TestTheCheckFindsWhatIsWrong(t *testing.T) {
 		alice := &bot{joined: schemas.Joined{Avatar: "@alice", Settings: schemas.DefaultSettings()}}
 		w := &witness{bot: alice, sightings: map[int64]sighting{1: {"@alice": {}, "@bob": {1, 0, 0}}, 2: test.second}}
 		var check Check
-		if check.compare(w, []view.Plain{truthAt(1), truthAt(2)}); (check.err() == nil) != test.right {
-			t.Errorf("%s: %+v gave %v", name, check, check.err())
+		if check.compare(w, []view.Plain{truthAt(1), truthAt(2)}); (check.Err() == nil) != test.right {
+			t.Errorf("%s: %+v gave %v", name, check, check.Err())
 		}
 	}
 }

@@ -91,7 +91,7 @@ func (c *Command) Run(ctx context.Context) error {
 	} else {
 		result.WriteTable(os.Stdout)
 	}
-	return result.Check.err()
+	return result.Check.Err()
 }
 
 // Measure makes one run. Without a URL it starts program, which is a hiroba binary.

@@ -53,8 +53,8 @@ func (r *run) noteRefusal(code schemas.Code) {
 	r.refusals[code]++
 }
 
-func (r *run) measure(ctx context.Context) (result *Result, err error) {
-	ctx, finish := context.WithCancel(ctx)
+func (r *run) measure(caller context.Context) (result *Result, err error) {
+	ctx, finish := context.WithCancel(caller)
 	defer finish()
 	r.group, ctx = errgroup.WithContext(ctx)
 	r.group.Go(func() (err error) {
@@ -64,7 +64,7 @@ func (r *run) measure(ctx context.Context) (result *Result, err error) {
 		return err
 	})
 	if err := r.group.Wait(); result == nil {
-		return nil, err
+		return nil, cmp.Or(caller.Err(), err) // An interruption also breaks every connection.
 	}
 	return result, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hiroba/hiroba/client/view"
@@ -22,6 +23,8 @@ type witness struct {
 	run  *run
 	bot  *bot
 	view *view.View
+	// tick is that of the last snapshot.
+	tick atomic.Int64
 
 	mu sync.Mutex
 	// unanswered are the moves that no snapshot has shown yet, oldest first.
@@ -97,10 +100,12 @@ func (w *witness) see(payload []byte) error {
 		if w.run.checking.Load() && !plain.Partial {
 			w.keep(plain.Tick, sightingOf(&plain))
 		}
+		w.tick.Store(plain.Tick)
 		return err
 	}
 
 	err := w.view.Apply(payload, w.keepFrame)
+	w.tick.Store(w.view.Tick)
 	if errors.Is(err, view.ErrGap) || errors.Is(err, view.ErrStale) {
 		w.run.gaps.Add(1) // The broker asks for a keyframe when it has dropped snapshots.
 		return nil
