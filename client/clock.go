@@ -9,12 +9,13 @@ import (
 	"github.com/hiroba/hiroba/timesvc"
 )
 
-// Pings are sent back to back until the clock is set, then ten a second until it has settled.
+// Pings are sent back to back until the clock is set, then twenty a second until it has settled.
+// At ten, drift takes about one client in thirty past 2 ms through 40 ms of jitter.
 const (
 	firstPongs    = 3
-	quickPeriod   = 100 * time.Millisecond
+	quickPeriod   = 50 * time.Millisecond
 	slowPeriod    = time.Second
-	maxUnanswered = 64
+	maxUnanswered = 128
 )
 
 // clock is the world clock: a monotonic one, slewed to the server's by pings.

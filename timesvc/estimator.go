@@ -12,14 +12,14 @@ import (
 
 const (
 	// The estimate rests on the newest samples, so that it follows a drift that changes.
-	maxSamples   = 256
-	maxSampleAge = 5 * 60_000
-	// settledSamples is how many it takes to get within a millisecond through 40 ms of jitter.
-	settledSamples = 160
+	maxSamples   = 512
+	maxSampleAge = 10 * 60_000
+	// settledSamples is how many it takes to tell the drift, too, through 40 ms of jitter.
+	settledSamples = 500
 	recentSamples  = 16
 
 	// usualDrift is what to expect of a quartz clock until samples show otherwise.
-	usualDrift = 100e-6
+	usualDrift = 40e-6
 	maxDrift   = 2000e-6
 
 	// maxSlew is how much faster or slower than real time the clock runs to close a gap.
@@ -48,8 +48,6 @@ func (s Sample) lower() float64 { return s.Answered - s.Received }
 type Estimator struct {
 	samples []Sample
 	fit     fit
-	// roundTrip is the samples' median.
-	roundTrip float64
 
 	// shown is the offset that Now used at the local time shownAt.
 	shown, shownAt float64
@@ -71,54 +69,49 @@ func (e *Estimator) Add(s Sample) {
 	if trip := s.upper() - s.lower(); !(trip >= -1 && trip < maxSampleAge) || s.Received < s.Sent {
 		return
 	}
-	if e.contradicts(s) {
-		e.samples = e.samples[:0]
-	}
 	if len(e.samples) == maxSamples {
 		e.samples = slices.Delete(e.samples, 0, 1)
 	}
 	e.samples = slices.DeleteFunc(e.samples, func(old Sample) bool { return s.Received-old.Received > maxSampleAge })
-	e.samples = append(e.samples, s)
-	e.forgetBeforeShift(s.Received)
-	e.refit(s.Received)
+	if e.samples = append(e.samples, s); e.fit.excludes(s) || shifted(e.samples, s.Received) {
+		e.samples = append(e.samples[:0], s) // A clock was stepped or paused, so the others are wrong now.
+	}
+	e.fit, _ = bestFit(e.samples, s.Received)
 }
 
-// contradicts reports whether a sample can't be true if the earlier ones are, which means that a
-// clock was stepped or paused.
-func (e *Estimator) contradicts(s Sample) bool {
-	middle, half := e.fit.offset(s.Received), e.fit.width()/2
+// excludes reports whether a sample can't be true if the corridor is.
+func (f fit) excludes(s Sample) bool {
+	middle, half := f.offset(s.Received), f.width()/2
 	return s.upper() < middle-half-1 || s.lower() > middle+half+1
 }
 
-// forgetBeforeShift deals with a step that is smaller than the round trip. Congestion moves one
-// bound of the corridor, or both apart; only a step moves both the same way.
-func (e *Estimator) forgetBeforeShift(now float64) {
-	split := len(e.samples) - recentSamples
+// shifted finds a step that is smaller than the round trip. Congestion moves one bound of the
+// corridor, or both apart; only a step moves both the same way.
+func shifted(samples []Sample, now float64) bool {
+	split := len(samples) - recentSamples
 	if split < recentSamples {
-		return
+		return false
 	}
-	old, recent := corridor(e.samples[:split], now, e.fit.drift), corridor(e.samples[split:], now, e.fit.drift)
+	old, jitter := bestFit(samples[:split], now)
+	recent := corridor(samples[split:], now, old.drift)
 	shift := math.Abs(recent.offset(now)-old.offset(now)) - math.Abs(recent.width()-old.width())/2
-	if shift > max(1, (e.roundTrip-old.width())*max(1.0/16, 8/float64(split))) {
-		e.samples = slices.Delete(e.samples, 0, split)
-	}
+	return shift > max(1, jitter*max(1.0/8, 12/float64(split)))
 }
 
-// refit finds the drift that leaves the widest corridor between the samples' bounds. Over a short
-// or noisy run that would be mostly chance, so an unusual drift has to earn its place.
-func (e *Estimator) refit(now float64) {
-	trips := make([]float64, len(e.samples))
-	for i, s := range e.samples {
+// bestFit finds the drift that leaves the widest corridor between the samples' bounds. Over a short
+// or noisy run that would be mostly chance, so an unusual drift has to earn its place. The jitter
+// is how much longer the usual round trip is than the quickest ways there and back.
+func bestFit(samples []Sample, now float64) (best fit, jitter float64) {
+	trips := make([]float64, len(samples))
+	for i, s := range samples {
 		trips[i] = s.upper() - s.lower()
 	}
 	slices.Sort(trips)
-	e.roundTrip = trips[len(trips)/2]
-
-	n := float64(len(e.samples))
-	noise := max(e.roundTrip-corridor(e.samples, now, e.fit.drift).width(), e.roundTrip/n, 0.01) / n
+	n, usual := float64(len(trips)), trips[len(trips)/2]
+	noise := max(usual-trips[0], usual/n, 0.01) / n
 	merit := func(drift float64) float64 {
 		unusual := drift / usualDrift
-		return corridor(e.samples, now, drift).width() - float64(noise*unusual*unusual/2)
+		return corridor(samples, now, drift).width() - float64(noise*unusual*unusual/2)
 	}
 	low, high := -maxDrift, maxDrift
 	for range 16 { // The merit is concave, so its slope says which half holds the peak.
@@ -128,7 +121,8 @@ func (e *Estimator) refit(now float64) {
 			high = middle
 		}
 	}
-	e.fit = corridor(e.samples, now, (low+high)/2)
+	best = corridor(samples, now, (low+high)/2)
+	return best, usual - best.width()
 }
 
 // corridor returns the tightest bounds at a local time, given a drift. It works relative to one

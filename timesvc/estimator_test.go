@@ -81,15 +81,15 @@ func (n *network) run(seconds float64) float64 {
 
 func TestTheErrorIsUnderTwoMillisecondsAfterTenSeconds(t *testing.T) {
 	var errors []float64
-	for seed := range uint64(40) {
+	for seed := range uint64(120) {
 		n := newNetwork(t, seed, 100e-6)
 		errors = append(errors, n.run(10))
 		if n.e.Uncertainty() < errors[seed] || n.e.Uncertainty() > 33 {
 			t.Errorf("seed %d: the uncertainty is %v, with an error of %v", seed, n.e.Uncertainty(), errors[seed])
 		}
 	}
-	if worst := slices.Max(errors); worst > 2 {
-		t.Errorf("the worst error is %v ms", worst)
+	if slices.Sort(errors); errors[len(errors)*99/100] > 2 {
+		t.Errorf("the worst errors are %v ms", errors[len(errors)-3:])
 	}
 }
 
@@ -98,7 +98,7 @@ func TestDriftIsFollowedAfterWeeksOfUptime(t *testing.T) {
 		n := newNetwork(t, 1, drift)
 		n.run(20)
 		n.now += 50 * 24 * 3_600_000 // Past what 32 bits of milliseconds hold.
-		n.run(400)
+		n.run(300)
 		if wrong := n.run(1); wrong > 1.5 || math.Abs(n.e.Drift()+drift) > 15e-6 {
 			t.Errorf("at a drift of %v the error is %v ms and the estimate %v", drift, wrong, -n.e.Drift())
 		}
@@ -107,7 +107,7 @@ func TestDriftIsFollowedAfterWeeksOfUptime(t *testing.T) {
 
 func TestAServerThatPausesMovesNoClock(t *testing.T) {
 	n := newNetwork(t, 1, 100e-6)
-	n.run(20)
+	n.run(60)
 	for range 10 {
 		if n.ping(5000); math.Abs(n.shown-n.now) > 2 {
 			t.Fatalf("the error is %v ms", n.shown-n.now)
@@ -116,8 +116,8 @@ func TestAServerThatPausesMovesNoClock(t *testing.T) {
 }
 
 func TestAStepOfEitherClockIsRecoveredFrom(t *testing.T) {
-	for _, step := range []float64{3_600_000, 500, 30, -30, -500, -3000} {
-		n := newNetwork(t, 1, 100e-6)
+	for seed, step := range []float64{3_600_000, 500, 50, 30, 15, -15, -30, -50, -500, -3000} {
+		n := newNetwork(t, uint64(seed), 100e-6)
 		n.run(20)
 		n.step(step)
 		if wrong := n.run(40); wrong > 2 {

@@ -1,10 +1,10 @@
 import { Estimator } from "./estimator.ts";
 
-/** Pings are sent back to back until the clock is set, then ten a second until it has settled. */
+/** Pings are sent back to back until the clock is set, then twenty a second until it has settled. */
 const FIRST_PONGS = 3;
-const QUICK_PERIOD = 100;
+const QUICK_PERIOD = 50;
 const SLOW_PERIOD = 1000;
-const MAX_UNANSWERED = 64;
+const MAX_UNANSWERED = 128;
 
 export interface Pong {
   t0: number;

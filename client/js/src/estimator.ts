@@ -2,11 +2,11 @@
 
 import { clamp } from "./geom.ts";
 
-const MAX_SAMPLES = 256;
-const MAX_SAMPLE_AGE = 5 * 60_000;
-const SETTLED_SAMPLES = 160;
+const MAX_SAMPLES = 512;
+const MAX_SAMPLE_AGE = 10 * 60_000;
+const SETTLED_SAMPLES = 500;
 const RECENT_SAMPLES = 16;
-const USUAL_DRIFT = 100e-6;
+const USUAL_DRIFT = 40e-6;
 const MAX_DRIFT = 2000e-6;
 const MAX_SLEW = 0.05;
 const FAR_OFF = 1000;
@@ -38,7 +38,6 @@ const offsetOf = (fit: Fit, local: number) => fit.base + (fit.lower + fit.width 
 export class Estimator {
   #samples: Sample[] = [];
   #fit: Fit = { at: 0, base: 0, lower: 0, width: 0, drift: 0 };
-  #roundTrip = 0;
   #shown?: { offset: number; at: number };
   #latest = 0;
 
@@ -60,10 +59,10 @@ export class Estimator {
   add(sample: Sample): void {
     const trip = upperOf(sample) - lowerOf(sample);
     if (!(trip >= -1 && trip < MAX_SAMPLE_AGE) || sample.received < sample.sent) return;
-    const kept = this.#contradicts(sample) ? [] : this.#samples.slice(1 - MAX_SAMPLES);
-    this.#samples = [...kept.filter((old) => sample.received - old.received <= MAX_SAMPLE_AGE), sample];
-    this.#forgetBeforeShift(sample.received);
-    this.#refit(sample.received);
+    const now = sample.received;
+    const samples = [...this.#samples.slice(1 - MAX_SAMPLES).filter((old) => now - old.received <= MAX_SAMPLE_AGE), sample];
+    this.#samples = excludes(this.#fit, sample) || shifted(samples, now) ? [sample] : samples;
+    [this.#fit] = bestFit(this.#samples, now);
   }
 
   /** The remote time at a local one. It never runs backwards, and is 0 before the first sample. */
@@ -81,42 +80,44 @@ export class Estimator {
     this.#latest = Math.max(this.#latest, shown.at + shown.offset);
     return this.#latest;
   }
+}
 
-  /** Whether a sample can't be true if the earlier ones are, which means that a clock was stepped or paused. */
-  #contradicts(sample: Sample): boolean {
-    const [middle, half] = [offsetOf(this.#fit, sample.received), this.#fit.width / 2];
-    return upperOf(sample) < middle - half - 1 || lowerOf(sample) > middle + half + 1;
-  }
+/** Whether a sample can't be true if the corridor is. */
+function excludes(fit: Fit, sample: Sample): boolean {
+  const [middle, half] = [offsetOf(fit, sample.received), fit.width / 2];
+  return upperOf(sample) < middle - half - 1 || lowerOf(sample) > middle + half + 1;
+}
 
-  /** Only a step moves both bounds of the corridor the same way. */
-  #forgetBeforeShift(now: number): void {
-    const split = this.count - RECENT_SAMPLES;
-    if (split < RECENT_SAMPLES) return;
-    const old = corridor(this.#samples.slice(0, split), now, this.#fit.drift);
-    const recent = corridor(this.#samples.slice(split), now, this.#fit.drift);
-    const shift = Math.abs(offsetOf(recent, now) - offsetOf(old, now)) - Math.abs(recent.width - old.width) / 2;
-    if (shift > Math.max(1, (this.#roundTrip - old.width) * Math.max(1 / 16, 8 / split))) this.#samples.splice(0, split);
-  }
+/** Only a step moves both bounds of the corridor the same way. */
+function shifted(samples: Sample[], now: number): boolean {
+  const split = samples.length - RECENT_SAMPLES;
+  if (split < RECENT_SAMPLES) return false;
+  const [old, jitter] = bestFit(samples.slice(0, split), now);
+  const recent = corridor(samples.slice(split), now, old.drift);
+  const shift = Math.abs(offsetOf(recent, now) - offsetOf(old, now)) - Math.abs(recent.width - old.width) / 2;
+  return shift > Math.max(1, jitter * Math.max(1 / 8, 12 / split));
+}
 
-  /** Finds the drift that leaves the widest corridor, where an unusual one has to earn its place. */
-  #refit(now: number): void {
-    const [samples, n] = [this.#samples, this.count];
-    this.#roundTrip = samples.map((sample) => upperOf(sample) - lowerOf(sample)).sort((a, b) => a - b)[n >> 1]!;
-    const noise = Math.max(this.#roundTrip - corridor(samples, now, this.#fit.drift).width, this.#roundTrip / n, 0.01) / n;
-    const merit = (drift: number) => corridor(samples, now, drift).width - (noise * (drift / USUAL_DRIFT) * (drift / USUAL_DRIFT)) / 2;
-    let [low, high] = [-MAX_DRIFT, MAX_DRIFT];
-    for (let halvings = 0; halvings < 16; halvings++) {
-      const middle = (low + high) / 2;
-      if (merit(middle - 1e-7) < merit(middle + 1e-7)) low = middle;
-      else high = middle;
-    }
-    this.#fit = corridor(samples, now, (low + high) / 2);
+/** Finds the drift that leaves the widest corridor, where an unusual one has to earn its place. */
+function bestFit(samples: Sample[], now: number): [best: Fit, jitter: number] {
+  const trips = samples.map((sample) => upperOf(sample) - lowerOf(sample)).sort((a, b) => a - b);
+  const [n, usual] = [trips.length, trips[trips.length >> 1]!];
+  const noise = Math.max(usual - trips[0]!, usual / n, 0.01) / n;
+  const merit = (drift: number) => corridor(samples, now, drift).width - (noise * (drift / USUAL_DRIFT) * (drift / USUAL_DRIFT)) / 2;
+  let [low, high] = [-MAX_DRIFT, MAX_DRIFT];
+  for (let halvings = 0; halvings < 16; halvings++) {
+    const middle = (low + high) / 2;
+    if (merit(middle - 1e-7) < merit(middle + 1e-7)) low = middle;
+    else high = middle;
   }
+  const best = corridor(samples, now, (low + high) / 2);
+  return [best, usual - best.width];
 }
 
 function corridor(samples: Sample[], at: number, drift: number): Fit {
   const base = upperOf(samples[0]!);
-  let [lower, upper] = [-Infinity, Infinity];
+  let lower = -Infinity;
+  let upper = Infinity;
   for (const sample of samples) {
     lower = Math.max(lower, lowerOf(sample) - base + drift * (at - sample.received));
     upper = Math.min(upper, upperOf(sample) - base + drift * (at - sample.sent));
