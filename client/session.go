@@ -82,7 +82,8 @@ func (w *World) begin(reply schemas.Value) error {
 	return nil
 }
 
-// adopt takes the answer to a join. A world whose laws have changed is learnt again from nothing.
+// adopt takes the answer to a join. A world whose laws have changed, or that was dropped and
+// made anew, is learnt again from nothing.
 func (w *World) adopt(reply schemas.Value) error {
 	var joined schemas.Joined
 	if err := reply.Decode(&joined); err != nil {
@@ -93,7 +94,8 @@ func (w *World) adopt(reply schemas.Value) error {
 	}
 	before := w.joined
 	w.joined, w.joining, w.fedAt = joined, false, w.client.clock.now()
-	if w.replica != nil && joined.Origin == before.Origin && joined.TickRate == before.TickRate && joined.Movement == before.Movement {
+	sameLaws := joined.Origin == before.Origin && joined.TickRate == before.TickRate && joined.Movement == before.Movement
+	if w.replica != nil && sameLaws && joined.Epoch >= before.Epoch {
 		w.replica.scene.Configure(joined.Settings, w.replica.line)
 		return nil
 	}
@@ -176,9 +178,7 @@ func (w *World) receive(kind schemas.Kind, payload []byte) {
 	case schemas.KindInfo:
 		tellDecoded(w, w.on.Info, payload)
 	case schemas.KindVoice:
-		if voice, err := schemas.DecodeVoice(payload); err == nil {
-			tell(w, w.on.Voice, voice)
-		}
+		tellDecoded(w, w.on.Voice, payload)
 	}
 }
 

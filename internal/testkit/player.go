@@ -166,8 +166,10 @@ func (p *Player) Command(format string, args ...any) Reply {
 	command := map[string]schemas.Value{"id": schemas.ValueOf(rand.Text())}
 	Must(p.t, schemas.Unmarshal(fmt.Appendf(nil, format, args...), &command))
 	p.Send(schemas.KindCommand, "%s", schemas.ValueOf(command))
-	reply := Reply{Body: p.Await(schemas.KindReply, func(body schemas.Value) bool { return Field(body, "id") == command["id"] })}
-	Must(p.t, reply.Body.Decode(&reply))
+	body := p.Await(schemas.KindReply, func(body schemas.Value) bool { return Field(body, "id") == command["id"] })
+	var reply Reply
+	Must(p.t, body.Decode(&reply))
+	reply.Body = body
 	return reply
 }
 

@@ -14,6 +14,8 @@ export interface Request<Result> {
   what: string;
   /** Sending it twice might do it twice, so it is repeated only when it is known to have been refused. */
   once?: boolean;
+  /** Gives the request up, with the signal's reason as the error. */
+  signal?: AbortSignal;
   /** Runs before the next message is handled, which a promise's continuation may not. */
   accept?: (result: Result) => void;
 }
@@ -36,14 +38,16 @@ export class Requests {
     this.#send = send;
   }
 
-  ask<Result>({ topic, message, what, once, accept }: Request<Result>): Promise<Result> {
+  ask<Result>({ topic, message, what, once, signal, accept }: Request<Result>): Promise<Result> {
     const id = `${this.#prefix}-${++this.#count}`;
     return new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
       let retry: ReturnType<typeof setTimeout> | undefined;
       let refusals = 0;
       let reason = new HirobaError({ code: "timeout", error: `No answer to ${what} within ${TIMEOUT / 1000} s.`, retry: true });
       const send = () => {
-        if (!this.#send(topic, { ...message, id })) retry = setTimeout(send, backoff(0));
+        if (signal?.aborted) fail(signal.reason as HirobaError);
+        else if (!this.#send(topic, { ...message, id })) retry = setTimeout(send, backoff(0));
         else if (!once) retry = setTimeout(send, SILENCE);
       };
       send(); // First, so that a message that can't be encoded leaves nothing behind.

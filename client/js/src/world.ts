@@ -56,6 +56,7 @@ export class World extends Emitter<WorldEvents> {
   interpolation = true;
 
   readonly #session: Session;
+  readonly #life = new AbortController();
   #replica: Replica;
   #pilot: Pilot;
   #timer?: ReturnType<typeof setTimeout>;
@@ -151,9 +152,8 @@ export class World extends Emitter<WorldEvents> {
   /** Takes the avatar out of the world at once, without the grace period of a lost connection. */
   async leave(): Promise<void> {
     if (this.state === "ended") return;
-    const left = this.#ask("cmd", { op: "leave" }, "leave", false);
     this.end();
-    await left;
+    await this.#session.requests.ask({ topic: this.#topic("cmd"), message: { op: "leave" }, what: "leave" });
   }
 
   /** @internal */
@@ -176,6 +176,7 @@ export class World extends Emitter<WorldEvents> {
   end(why?: HirobaError): void {
     if (this.state === "ended") return;
     clearTimeout(this.#timer);
+    this.#life.abort(why ?? new HirobaError({ code: "closed", error: `The player is no longer in ${this.id}: join it again.` }));
     this.#pilot.suspend();
     this.#session.link.unsubscribe(this.#publicTopics());
     this.#session.forget();
@@ -246,10 +247,10 @@ export class World extends Emitter<WorldEvents> {
     }
   }
 
-  /** A world whose laws have changed is learnt again from nothing. */
+  /** A world whose laws have changed, or that was dropped and made anew, is learnt again from nothing. */
   #adopt(joined: Joined): void {
     const laws = (s: Joined) => JSON.stringify([s.origin, s.tick_rate, s.movement, s.gravity, s.jump_height, s.step_height, s.bounds]);
-    const changed = laws(joined) !== laws(this.settings);
+    const changed = laws(joined) !== laws(this.settings) || joined.epoch < this.settings.epoch;
     this.settings = joined;
     if (!changed) return;
     const gone = this.#replica.entities;
@@ -267,7 +268,7 @@ export class World extends Emitter<WorldEvents> {
       this.#adopt(joined);
     };
     try {
-      await this.#session.requests.ask({ topic: this.#topic("cmd"), message: this.#session.join, what: "join", accept });
+      await this.#session.requests.ask({ topic: this.#topic("cmd"), message: this.#session.join, what: "join", accept, signal: this.#life.signal });
     } catch (error) {
       [this.#joining, this.#fedAt] = [false, this.#session.clock.now()]; // The feed's timeout tries again.
       if (!(error as HirobaError).retry) this.end(error as HirobaError);
@@ -280,9 +281,8 @@ export class World extends Emitter<WorldEvents> {
     this.emit("state", state, why);
   }
 
-  async #ask<Result>(kind: string, message: object, what: string, once: boolean): Promise<Result> {
-    if (this.state === "ended") throw new HirobaError({ code: "closed", error: `The player is no longer in ${this.id}: join it again.` });
-    return this.#session.requests.ask({ topic: this.#topic(kind), message, what, once });
+  #ask<Result>(kind: string, message: object, what: string, once: boolean): Promise<Result> {
+    return this.#session.requests.ask({ topic: this.#topic(kind), message, what, once, signal: this.#life.signal });
   }
 
   #send(kind: string, message: object): void {

@@ -1,0 +1,63 @@
+package bot_test
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hiroba/hiroba/broker/auth"
+	"github.com/hiroba/hiroba/internal/testkit"
+	"github.com/hiroba/hiroba/schemas"
+)
+
+// The library is used as a user gets it: packed, and installed outside the checkout.
+func TestThePackedLibrary(t *testing.T) {
+	root, project := testkit.Root(), t.TempDir()
+	run(t, root, "npm", "pack", "--workspace", "client/js", "--pack-destination", project)
+	tarballs, _ := filepath.Glob(filepath.Join(project, "*.tgz"))
+	testkit.Must(t, os.WriteFile(filepath.Join(project, "package.json"), []byte(`{"type":"module"}`), 0o600))
+	run(t, project, "npm", append([]string{"install", "--prefer-offline", "--no-audit", "--no-fund"}, tarballs...)...)
+	for _, file := range []string{"examples/js-bot/bot.js", "client/js/test/tour.ts"} {
+		source, err := os.ReadFile(filepath.Join(root, file))
+		testkit.Must(t, err)
+		testkit.Must(t, os.WriteFile(filepath.Join(project, filepath.Base(file)), source, 0o600))
+	}
+	server := testkit.Serve(t, testkit.Options{Worlds: []string{
+		"id: lobby\nspawn: {min: [0, 0, 0], max: [0, 0, 0]}",
+		"id: free\nmovement: client\nbounds: {min: [-2, 0, -2], max: [2, 9, 2]}\nspawn: {min: [0, 0, 0], max: [0, 0, 0]}",
+	}})
+
+	t.Run("the bot walks", func(t *testing.T) {
+		watcher := server.Player("watcher").Join("lobby")
+		output := run(t, project, "node", "bot.js", server.WebSocket())
+		watcher.Await(schemas.KindChat, func(line schemas.Value) bool { return testkit.Field(line, "from").Text() == "robot" })
+		if strings.Count(output, "at [") != 4 || strings.Count(output, "at [0.0 0.0 0.0]") == 4 {
+			t.Errorf("the bot says:\n%s", output)
+		}
+	})
+	t.Run("a typed program uses all of it", func(t *testing.T) {
+		run(t, project, filepath.Join(root, "node_modules/.bin/tsc"), "--strict", "--module", "nodenext", "--target", "es2022",
+			"--typeRoots", filepath.Join(root, "node_modules/@types"), "--types", "node", "tour.ts")
+		admin := testkit.Token(t, auth.Identity{Player: "bob", Role: schemas.RoleAdmin})
+		if output := run(t, project, "node", "tour.js", server.WebSocket(), server.MQTT, admin); output != "done\n" {
+			t.Errorf("the tour says:\n%s", output)
+		}
+	})
+}
+
+func run(t *testing.T, dir, program string, args ...string) string {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	command := exec.CommandContext(ctx, program, args...)
+	command.Dir = dir
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s %s: %v\n%s", program, args[0], err, output)
+	}
+	return string(output)
+}
