@@ -1,8 +1,12 @@
 package cli
 
-import "github.com/hiroba/hiroba/internal/bench/load"
+import (
+	"github.com/hiroba/hiroba/internal/bench/load"
+	"github.com/hiroba/hiroba/internal/bench/syncbench"
+)
 
 // benchCommands are the benchmarks, each of which brings its own flags and Run method.
 type benchCommands struct {
-	Load load.Command `cmd:"" help:"Play bots against a server, and report its CPU, bytes, latency and memory."`
+	Load load.Command      `cmd:"" help:"Play bots against a server, and report its CPU, bytes, latency and memory."`
+	Sync syncbench.Command `cmd:"" help:"Measure how well the client library hides the network."`
 }

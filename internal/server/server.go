@@ -89,6 +89,9 @@ func (s *Server) Ready() bool {
 	}
 }
 
+// Now returns the service clock.
+func (s *Server) Now() float64 { return s.clock.Now() }
+
 // Failed delivers the error of a service that has ended by itself. Stop is still to be called.
 func (s *Server) Failed() <-chan error { return s.failed }
 
