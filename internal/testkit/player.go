@@ -141,6 +141,13 @@ func (p *Player) hear(received paho.PublishReceived) (bool, error) {
 	return true, nil
 }
 
+// IgnorePublic stops hearing the public topics, which in a crowd would be most of the test's work.
+func (p *Player) IgnorePublic() {
+	p.t.Helper()
+	_, err := p.client.Unsubscribe(context.Background(), &paho.Unsubscribe{Topics: []string{"world/+/json/#"}})
+	Must(p.t, err)
+}
+
 // Close drops the connection without a word.
 func (p *Player) Close() { _ = p.conn.Close() }
 
