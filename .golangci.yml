@@ -3,6 +3,7 @@ linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, usestdlibvars, wastedassign]
   settings:
+    misspell: {ignore-rules: [mosquitto]}
     nolintlint: {require-explanation: true, require-specific: true}
     depguard:
       rules:

@@ -32,8 +32,9 @@ type conn struct {
 	identity auth.Identity
 	player   *player // nil for a host
 
-	// filters is changed by the reader, under the router's lock.
-	filters []*subscription
+	// These are changed by the reader, under the router's lock.
+	feedWorld string
+	filters   []*subscription
 
 	ending   atomic.Pointer[ending]
 	deadline deadline
@@ -49,6 +50,8 @@ type conn struct {
 	packets   wire.Splitter
 	routes    routeCache
 	session   session
+	// unprovenBytes counts what came before the login.
+	unprovenBytes int
 
 	// These matter only as the connection begins and ends.
 	peer      auth.Peer
@@ -155,7 +158,7 @@ func (c *conn) handlePacket(packet []byte) {
 	c.turn.writer.tally.received++
 	c.deadline.heard(c.turn.now)
 	if publish, ok := wire.ParsePublish(packet, c.out.mqtt5); ok && c.loggedIn {
-		c.publish(publish, nil)
+		_ = c.publish(publish, nil) // QoS 0 has no acknowledgement.
 	} else if c.mayUseMochi() {
 		c.turn.inMochi = true
 		c.handleWithMochi(packet)

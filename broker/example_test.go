@@ -3,7 +3,6 @@ package broker_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"net"
 
 	"github.com/hiroba/hiroba/broker"
@@ -15,16 +14,16 @@ func Example() {
 	ctx := context.Background()
 	authenticator, err := auth.New(ctx, auth.Options{NameOnly: true})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	b, err := broker.New(broker.Options{Auth: authenticator})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer b.Close()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	go func() { _ = b.ServeMQTT(listener) }()
 

@@ -246,6 +246,14 @@ func (c *client) overFrames(frames io.Reader) *client {
 	return c
 }
 
+func readFrame(source io.Reader) (frame ws.Frame, err error) {
+	if frame.Header, err = ws.ReadHeader(source); err == nil {
+		frame.Payload = make([]byte, frame.Header.Length)
+		_, err = io.ReadFull(source, frame.Payload)
+	}
+	return frame, err
+}
+
 type payloadReader struct {
 	frames  io.Reader
 	payload bytes.Buffer
@@ -253,7 +261,7 @@ type payloadReader struct {
 
 func (r *payloadReader) Read(buf []byte) (int, error) {
 	for r.payload.Len() == 0 {
-		frame, err := ws.ReadFrame(r.frames)
+		frame, err := readFrame(r.frames)
 		if err != nil || frame.Header.OpCode == ws.OpClose {
 			return 0, cmp.Or(err, io.EOF)
 		}
@@ -355,6 +363,15 @@ func (c *client) expect(kind byte) packets.Packet {
 			p.Properties.ReasonString, err, packets.PacketNames[kind])
 	}
 	return p
+}
+
+// skipUntil reads up to a packet that is wanted, or to the end of the connection.
+func (c *client) skipUntil(wanted func(packets.Packet) bool) (found bool) {
+	for {
+		if p, err := c.read(); err != nil || wanted(p) {
+			return err == nil
+		}
+	}
 }
 
 func (c *client) message() message {

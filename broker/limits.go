@@ -34,9 +34,10 @@ type Limits struct {
 
 // Limits that no honest client comes near, and so have no flag.
 const (
-	maxConnectBytes = 16 << 10
-	maxFilterBytes  = 256
-	maxFilterLevels = 8
+	maxConnectBytes  = 16 << 10
+	maxUnprovenBytes = 2 * maxConnectBytes
+	maxFilterBytes   = 256
+	maxFilterLevels  = 8
 	// burstSeconds is how much of a rate can be saved up and spent at once.
 	burstSeconds = 2
 	// replyRate is how many refusals a second the broker explains to one player.

@@ -24,12 +24,13 @@ func (b *testBroker) ended(cause string) int {
 
 func (c *client) expectTurnedAway(code packets.Code, mentions ...string) {
 	c.t.Helper()
-	if c.version == 5 {
+	switch {
+	case c.version == 5:
 		expect(c.t, c.connack.ReasonCode, code.Code)
 		expectText(c.t, c.connack.Properties.ReasonString, mentions...)
-	} else if code.Code == packets.ErrBadUsernameOrPassword.Code {
+	case code.Code == packets.ErrBadUsernameOrPassword.Code:
 		expect(c.t, c.connack.ReasonCode, 4)
-	} else {
+	default:
 		expect(c.t, c.connack.ReasonCode, packets.Err3ServerUnavailable.Code)
 	}
 	c.expectClosed()
@@ -156,7 +157,7 @@ func TestEachRateIsRefusedByName(t *testing.T) {
 	}{
 		"message-rate": {Limits{MessageRate: 5, SpareMessageRate: 1}, aliceInputs},
 		"command-rate": {Limits{CommandRate: 5, SpareCommandRate: 1}, aliceCommands},
-		"byte-rate":    {Limits{ByteRate: 1000, SpareByteRate: 1}, aliceInputs},
+		"byte-rate":    {Limits{ByteRate: 300, SpareByteRate: 1}, aliceInputs},
 	} {
 		for _, transport := range transports {
 			t.Run(limit+"/"+transport, func(t *testing.T) {
@@ -193,8 +194,7 @@ func TestAFloodOfPacketsThatCannotBeRefusedIsSlowedDownOrEnded(t *testing.T) {
 			t.Fatalf("2000 subscriptions at 100 a second took %v", took)
 		}
 		go c.send(slices.Repeat([]packets.Packet{pingPacket}, 10_000)...)
-		for p, _ := c.read(); p.FixedHeader.Type == packets.Pingresp; p, _ = c.read() {
-		}
+		c.skipUntil(func(p packets.Packet) bool { return p.FixedHeader.Type == packets.Disconnect })
 		expect(t, b.ended("command-rate"), 1)
 	})
 }

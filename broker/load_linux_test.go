@@ -63,8 +63,7 @@ func (c crowd) enter(b *testBroker, i int) *client {
 	player := b.dial(who).logIn(who)
 	player.subscribe("world/city/all/#")
 	player.send(subscribePacket(schemas.OutTopic("city", who.name, "#")))
-	for must(player.read()).FixedHeader.Type != packets.Suback { // A snapshot may come first.
-	}
+	player.skipUntil(func(p packets.Packet) bool { return p.FixedHeader.Type == packets.Suback }) // A snapshot may come first.
 	return player
 }
 

@@ -207,6 +207,6 @@ func payloadOf(header byte, rest []byte, mqtt5 bool) []byte {
 func (c *conn) publishWill() {
 	will, why := c.session.client.Properties.Will, c.ending.Load()
 	if will.Flag != 0 && (why == nil || !why.cancelsWill) {
-		c.publish(wire.Publish{Topic: will.TopicName, Payload: will.Payload, Retain: will.Retain}, nil)
+		_ = c.publish(wire.Publish{Topic: will.TopicName, Payload: will.Payload, Retain: will.Retain}, nil)
 	}
 }

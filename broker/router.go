@@ -80,7 +80,7 @@ func (r *router) routeToPlayer(publish *wire.Publish, audience *wire.Audience, w
 		return
 	}
 	for _, c := range p.conns {
-		if c.subscribesTo(publish.Topic) && r.mayRead(c, audience) {
+		if (c.followsFeed(audience) || c.subscribesTo(publish.Topic)) && r.mayRead(c, audience) {
 			c.deliver(publish, audience, w)
 		}
 	}
@@ -160,6 +160,7 @@ func (r *router) subscribe(s *subscription) {
 	r.treeOf(s).Add(s.filter, s)
 	if s.conn != nil {
 		s.conn.filters = append(s.conn.filters, s)
+		s.conn.noteFeed()
 	}
 }
 
@@ -169,6 +170,7 @@ func (r *router) unsubscribe(s *subscription) {
 	r.treeOf(s).Remove(s.filter, s)
 	if s.conn != nil {
 		s.conn.filters = slices.DeleteFunc(s.conn.filters, func(other *subscription) bool { return other == s })
+		s.conn.noteFeed()
 	}
 }
 

@@ -74,6 +74,7 @@ func echoInputs(b *testing.B, broker *testBroker) {
 			if i >= ordinaryPlayers && i < ordinaryPlayers+stalledPlayers {
 				size = cap(payload) // So that they fill their buffers early on.
 			}
+			clear(payload[:20])
 			snapshot := strconv.AppendInt(payload, latest[i].Load(), 10)[:size]
 			w.Publish(bus.Message{Topic: schemas.OutTopic("city", strconv.Itoa(i), schemas.KindSnapshot), Payload: snapshot})
 		}
@@ -139,6 +140,6 @@ func (c crowd) misbehave(b *testBroker) {
 		}()
 	}
 	fmt.Println("ready")
-	time.Sleep(2 * siegeLength)
+	time.Sleep(time.Hour)
 	runtime.KeepAlive(idle)
 }

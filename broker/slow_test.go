@@ -75,8 +75,7 @@ func TestAStalledViewerMissesOnlySnapshotsAndIsResynced(t *testing.T) {
 		}
 		expect(t, next(t, commands).payload, `{"op":"resync","quiet":true}`)
 		b.say(bus.Message{Topic: aliceSnapshots, Payload: []byte("keyframe")})
-		for c.message().payload != "keyframe" {
-		}
+		expect(t, c.skipUntil(func(p packets.Packet) bool { return string(p.Payload) == "keyframe" }), true)
 	})
 }
 

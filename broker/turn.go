@@ -66,6 +66,12 @@ func (c *conn) mayUseMochi() bool {
 func (c *conn) endTurn() (rest time.Duration) {
 	t := &c.turn
 	t.writer = nil
+	if !c.loggedIn {
+		// No rate applies yet, and empty WebSocket frames would never add up to a packet.
+		if c.unprovenBytes += t.bytes; c.unprovenBytes > maxUnprovenBytes {
+			c.end(pastLimit(packets.ErrPacketTooLarge, "bytes-before-login", maxUnprovenBytes, doNotRetry))
+		}
+	}
 	switch {
 	case c.isHost():
 		c.readBytes = hostReadBytes

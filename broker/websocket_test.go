@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/gobwas/ws"
 	"github.com/gobwas/ws/wsutil"
@@ -22,12 +23,15 @@ const (
 )
 
 // upgrade sends a request with exactly these headers, and early in the same write.
-func (b *testBroker) upgrade(headers string, early ...byte) (*client, *http.Response) {
+func (b *testBroker) upgrade(headers string, early ...byte) (*client, http.Response) {
 	stream := must(net.Dial("tcp", b.addresses[overWebSocket]))
 	b.t.Cleanup(func() { stream.Close() })
 	must(stream.Write(append([]byte("GET /mqtt HTTP/1.1\r\n"+headers+"\r\n"), early...)))
 	reader := bufio.NewReader(stream)
-	return newClient(b.t, stream, 5).overFrames(reader), must(http.ReadResponse(reader, nil))
+	response, err := http.ReadResponse(reader, nil)
+	expect(b.t, err, nil)
+	defer response.Body.Close()
+	return newClient(b.t, stream, 5).overFrames(reader), *response
 }
 
 func TestTheHandshakesOfGameEngines(t *testing.T) {
@@ -88,15 +92,23 @@ func TestPacketsMayBeSplitOverFramesOrPackedIntoOne(t *testing.T) {
 	}
 }
 
+func TestEndlessEmptyFramesBeforeLoginAreCutOff(t *testing.T) {
+	b := startBroker(t, Options{Limits: Limits{HandshakeTimeout: time.Hour}})
+	c := b.dial(login{transport: overWebSocket})
+	defer c.stream.Close()
+	_, _ = c.stream.Write(bytes.Repeat(maskedFrame(ws.OpBinary, true, nil), maxUnprovenBytes))
+	c.expectClosed()
+}
+
 func TestControlFramesAreAnswered(t *testing.T) {
 	b := startBroker(t, Options{})
 	c := b.connect(login{transport: overWebSocket, name: "alice"})
 	must(c.stream.Write(maskedFrame(ws.OpPing, true, []byte("there?"))))
-	pong := must(ws.ReadFrame(c.stream))
+	pong := must(readFrame(c.stream))
 	expect(t, pong.Header.OpCode, ws.OpPong)
 	expect(t, string(pong.Payload), "there?")
 	must(c.stream.Write(maskedFrame(ws.OpClose, true, nil)))
-	expect(t, must(ws.ReadFrame(c.stream)).Header.OpCode, ws.OpClose)
+	expect(t, must(readFrame(c.stream)).Header.OpCode, ws.OpClose)
 }
 
 func TestBadFramesEndTheConnection(t *testing.T) {
