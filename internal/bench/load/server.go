@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/hiroba/hiroba/internal/postgres"
+	"github.com/hiroba/hiroba/internal/selfsigned"
 )
 
 const (
@@ -90,7 +91,7 @@ func (s *server) plan(c *Command) ([]process, error) {
 	secure := ""
 	if c.Transport == "tls" || c.Transport == "wss" {
 		file := filepath.Join(s.dir, "tls.pem")
-		if s.roots, err = writeCertificate(file); err != nil {
+		if s.roots, err = selfsigned.Write(file); err != nil {
 			return nil, err
 		}
 		secure, world.env = "s", []string{"SSL_CERT_FILE=" + file}

@@ -1,10 +1,12 @@
-package load
+// Package selfsigned makes the certificates that tests and benchmarks serve TLS with.
+package selfsigned
 
 import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/pem"
 	"errors"
 	"net"
@@ -12,14 +14,17 @@ import (
 	"time"
 )
 
-// writeCertificate writes a self-signed certificate for 127.0.0.1 and its key to one file, and
+// Write writes a self-signed certificate for 127.0.0.1 and its key to one file, and
 // returns the roots that trust it.
-func writeCertificate(file string) (*x509.CertPool, error) {
+func Write(file string) (*x509.CertPool, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err
 	}
-	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().AddDate(0, 1, 0)}
+	template := &x509.Certificate{
+		Subject: pkix.Name{CommonName: "127.0.0.1"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(0, 1, 0),
+	}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	keyBytes, keyErr := x509.MarshalPKCS8PrivateKey(key)
 	text := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})
