@@ -1,0 +1,68 @@
+# Everything is built the same way, static and without paths, so that all targets share one build cache.
+export CGO_ENABLED := 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
+# Programs that only the checks need. Every checkout shares them.
+TOOLS ?= $(HOME)/.cache/hiroba/tools
+TOOL_PACKAGES := golangci-lint kubernetes-server kubernetes-client etcd kustomize
+export PATH := $(PATH):$(TOOLS)/bin
+
+GO_MODULES := $(dir $(wildcard go.mod deploy/*/go.mod))
+PAGE_SOURCES := $(shell find web/src client/js/src -type f) web/index.html web/vite.config.ts
+DIST ?= dist
+ARCHIVE := hiroba-$(shell go env GOOS)-$(shell go env GOARCH)
+
+.PHONY: run build dist test lint test-go test-js test-browser tools fuzz bench-peer clean
+
+run: build ## Serve the lobby. Flags go in ARGS.
+	bin/hiroba serve $(ARGS)
+
+build: web/dist/page/index.html ## Build bin/hiroba, with the browser world in it.
+	go build -o bin/ ./cmd/hiroba
+
+dist: web/dist/page/index.html ## Pack the binary and the manual, for GOOS and GOARCH.
+	rm -rf "$(DIST)/$(ARCHIVE)"
+	go build -ldflags=-s -o "$(DIST)/$(ARCHIVE)/" ./cmd/hiroba
+	cp -R README.md CHANGELOG.md docs "$(DIST)/$(ARCHIVE)"
+	tar -C "$(DIST)" -czf "$(DIST)/$(ARCHIVE).tar.gz" $(ARCHIVE)
+	rm -rf "$(DIST)/$(ARCHIVE)"
+
+test: lint test-js test-go test-browser ## Run every check.
+
+lint: tools node_modules/.package-lock.json web/dist/page/index.html
+	for module in $(GO_MODULES); do (cd $$module && go vet ./... && golangci-lint run ./...) || exit 1; done
+	npm run lint
+	npm run typecheck
+
+# The race detector needs cgo; the binaries that the tests build don't.
+test-go: tools build
+	for module in $(GO_MODULES); do (cd $$module && CGO_ENABLED=1 go test -race -vet=off -exec 'env CGO_ENABLED=0' ./...) || exit 1; done
+
+test-js: node_modules/.package-lock.json
+	npm test
+
+test-browser: build
+	npm run test:browser
+
+FUZZTIME ?= 5m
+fuzz: ## Run each fuzz target for FUZZTIME.
+	grep -rHo --include='*_test.go' --exclude-dir=node_modules '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \
+		go test "$$(dirname $$file)" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit 1; \
+	done
+
+bench-peer: build ## Measure Hiroba beside Colyseus. Needs Node 22.
+	cd bench/colyseus && npm install --ignore-scripts --no-package-lock --no-audit --no-fund && node compare.js $(ARGS)
+
+tools: $(TOOLS)/bin/kube-apiserver
+
+$(TOOLS)/bin/kube-apiserver:
+	micromamba create --yes --quiet --prefix $(TOOLS) --channel conda-forge $(TOOL_PACKAGES)
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund
+
+web/dist/page/index.html: node_modules/.package-lock.json $(PAGE_SOURCES)
+	npm run build
+
+clean:
+	rm -rf bin dist node_modules client/js/dist web/dist/page
