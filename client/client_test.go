@@ -129,7 +129,8 @@ func TestEachTransportWalks(t *testing.T) {
 	trust := &tls.Config{RootCAs: https.Client().Transport.(*http.Transport).TLSClientConfig.RootCAs}
 	urls := []string{server.MQTT, server.WebSocket(), "mqtts://" + secure(t, server, https.TLS), "wss://" + https.Listener.Addr().String() + "/mqtt"}
 	for i, url := range urls {
-		t.Run(url[:strings.Index(url, ":")], func(t *testing.T) {
+		scheme, _, _ := strings.Cut(url, ":")
+		t.Run(scheme, func(t *testing.T) {
 			t.Parallel()
 			token := testkit.Token(t, auth.Identity{Player: fmt.Sprint("player-", i)})
 			play(t, client.Options{URL: url, Token: token, TLS: trust}, "yard", client.JoinOptions{}).walksTo(2, 0)
@@ -179,8 +180,13 @@ func TestCommandsChatEventsAndVoice(t *testing.T) {
 	}
 	testkit.Must(t, alice.Say(ctx, schemas.Say{Text: "psst", To: "bob"}))
 	testkit.Must(t, alice.Emit(ctx, schemas.Emit{Name: "wave", Data: "[1]"}))
-	alice.SendVoice(1, []byte{1, 2, 3})
-	bob.hears("leave kite", "alice says psst", "wave [1]", "alice speaks [1 2 3]")
+	bob.hears("leave kite", "alice says psst", "wave [1]")
+	seq := int64(0)
+	testkit.Eventually(t, "a frame of voice that is not too late", func() bool {
+		seq++
+		alice.SendVoice(seq, []byte{1, 2, 3})
+		return bob.count("alice speaks [1 2 3]") > 0
+	})
 
 	_, err = bob.Sit(ctx, "stool")
 	testkit.Must(t, err)
@@ -258,6 +264,20 @@ func TestAPlayerWalksOnAfterARestartWithNewLaws(t *testing.T) {
 	testkit.Eventually(t, "the new laws", func() bool { return alice.Joined().TickRate == 30 })
 	alice.sees("@alice", geom.Vec3{2, 0, 0})
 	alice.walksTo(-2, 0)
+}
+
+func TestAPlayerWalksOnWhenItsWorldChangesHost(t *testing.T) {
+	t.Parallel()
+	broker := testkit.Serve(t, testkit.Options{Command: "broker"})
+	host := testkit.Serve(t, testkit.Options{Command: "world", Brokers: []*testkit.Server{broker}, Worlds: []string{yard}})
+	alice := enter(t, broker.MQTT, "alice")
+	alice.walksTo(2, 0)
+	alice.Steer(client.Controls{Move: [2]float64{-1, 0}, For: time.Minute})
+	host.Restart()
+	alice.sees("@alice", geom.Vec3{-2, 0, 0})
+	if alice.count("appear ball") != 1 || alice.count("leave @alice") != 0 {
+		t.Errorf("alice heard %q", alice.heard)
+	}
 }
 
 func TestAClientAnHourOffSeesThePlatformWhereEveryoneDoes(t *testing.T) {

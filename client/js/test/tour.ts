@@ -58,8 +58,12 @@ await assert.rejects(hers.command("kick", { player: "bob" }), { name: "HirobaErr
 await hers.command("despawn", { entity });
 await hers.say("こんにちは");
 await hers.command("emit", { name: "wave", data: [1] });
-hers.sendVoice(1, Uint8Array.of(1, 2, 3));
-await Promise.all(["leave kite", "alice: こんにちは", "wave [1]", "alice speaks 1,2,3"].map(hears));
+await Promise.all(["leave kite", "alice: こんにちは", "wave [1]"].map(hears));
+let seq = 0;
+await until("a frame of voice that is not too late", () => {
+  hers.sendVoice(++seq, Uint8Array.of(1, 2, 3));
+  return heard.includes("alice speaks 1,2,3");
+});
 
 // A lost connection is unseen by the game.
 const avatar = his.avatar;
