@@ -51,6 +51,7 @@ type writer struct {
 	broker  *Broker
 	pending []*outbox
 	matches []*subscription
+	reached map[*conn]struct{}
 	tally   tally
 }
 
@@ -80,6 +81,16 @@ func (w *writer) route(publish wire.Publish, except []string, borrowed bool) (he
 	clear(hosts)
 	w.matches = hosts[:0]
 	return len(hosts) > 0
+}
+
+// firstTimeFor keeps overlapping filters from delivering a message twice.
+func (w *writer) firstTimeFor(c *conn) bool {
+	if w.reached == nil {
+		w.reached = map[*conn]struct{}{}
+	}
+	before := len(w.reached)
+	w.reached[c] = struct{}{}
+	return len(w.reached) > before
 }
 
 func (w *writer) Flush() {

@@ -14,22 +14,17 @@ import (
 
 const anyWorld = "+"
 
-// noteFeed is called whenever the filters have changed. The newest one counts.
-func (c *conn) noteFeed() {
-	c.feedWorld = ""
-	if c.isHost() {
-		return
+// feedWorld returns the world in which a connection's filter matches its player's snapshots, if any.
+func (s *subscription) feedWorld() string {
+	_, rest, _ := strings.Cut(s.filter, "/")
+	world, _, _ := strings.Cut(rest, "/")
+	if world == "" || world == "#" {
+		world = anyWorld // Only a wildcard matches it.
 	}
-	for _, s := range c.filters {
-		_, rest, _ := strings.Cut(s.filter, "/")
-		world, _, _ := strings.Cut(rest, "/")
-		if world == "" || world == "#" {
-			world = anyWorld // Only a wildcard matches it.
-		}
-		if filter.Match(s.filter, schemas.OutTopic(world, c.identity.Player, schemas.KindSnapshot)) {
-			c.feedWorld = unique.Make(world).Value() // One copy for all its players stays in the cache.
-		}
+	if !filter.Match(s.filter, schemas.OutTopic(world, s.conn.identity.Player, schemas.KindSnapshot)) {
+		return ""
 	}
+	return unique.Make(world).Value() // One copy for all its players stays in the cache.
 }
 
 // followsFeed is a quick way to know that the filters match one of the player's own topics. They

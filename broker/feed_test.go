@@ -27,6 +27,7 @@ func TestTheFeedShortcutNeverClaimsMoreThanTheFilters(t *testing.T) {
 		for _, topicFilter := range rapid.SliceOfN(anyFilter, 1, 4).Draw(t, "filters") {
 			r.subscribe(&subscription{filter: topicFilter, conn: c})
 		}
+		single := len(c.filters) == 1
 		if rapid.Bool().Draw(t, "unsubscribe") {
 			r.unsubscribe(c.filters[len(c.filters)-1])
 		}
@@ -35,7 +36,7 @@ func TestTheFeedShortcutNeverClaimsMoreThanTheFilters(t *testing.T) {
 				topic := schemas.OutTopic(world, "alice", kind)
 				audience := wire.AudienceOf(topic)
 				quick, sure := c.followsFeed(&audience), c.subscribesTo(topic)
-				if quick && !sure || len(c.filters) == 1 && kind == schemas.KindSnapshot && quick != sure {
+				if quick && !sure || single && kind == schemas.KindSnapshot && quick != sure {
 					t.Fatalf("%s: the shortcut says %v and the filters %v", topic, quick, sure)
 				}
 			}

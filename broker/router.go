@@ -2,6 +2,7 @@ package broker
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"slices"
 	"strings"
@@ -89,35 +90,23 @@ func (r *router) routeToPlayer(publish *wire.Publish, audience *wire.Audience, w
 func (r *router) routeToPublic(publish *wire.Publish, audience *wire.Audience, except []string, w *writer) {
 	w.matches = r.playerFilters.AppendMatches(w.matches[:0], publish.Topic)
 	for _, s := range w.matches {
-		if s.speaksFor(publish.Topic) && r.mayRead(s.conn, audience) && !slices.Contains(except, s.conn.identity.Player) {
+		if w.firstTimeFor(s.conn) && r.mayRead(s.conn, audience) && !slices.Contains(except, s.conn.identity.Player) {
 			s.conn.deliver(publish, audience, w)
 		}
 	}
 	clear(w.matches)
+	clear(w.reached)
 }
 
 func (r *router) routeToHosts(publish *wire.Publish, w *writer) []*subscription {
 	w.matches = r.hostFilters.AppendMatches(w.matches[:0], publish.Topic)
 	for i, s := range w.matches {
-		// A host has thousands of filters, but few match.
+		// Few hosts match, so looking back is quicker than firstTimeFor.
 		if s.conn != nil && !slices.ContainsFunc(w.matches[:i], func(earlier *subscription) bool { return earlier.conn == s.conn }) {
 			s.conn.deliver(publish, &wire.Audience{}, w)
 		}
 	}
 	return w.matches
-}
-
-// speaksFor picks one of a connection's filters that match, so that overlapping ones deliver once.
-func (s *subscription) speaksFor(topic string) bool {
-	for _, earlier := range s.conn.filters {
-		if earlier == s {
-			break
-		}
-		if filter.Match(earlier.filter, topic) {
-			return false
-		}
-	}
-	return true
 }
 
 func (c *conn) subscribesTo(topic string) bool {
@@ -160,7 +149,7 @@ func (r *router) subscribe(s *subscription) {
 	r.treeOf(s).Add(s.filter, s)
 	if s.conn != nil {
 		s.conn.filters = append(s.conn.filters, s)
-		s.conn.noteFeed()
+		s.conn.feedWorld = cmp.Or(s.feedWorld(), s.conn.feedWorld)
 	}
 }
 
@@ -170,7 +159,9 @@ func (r *router) unsubscribe(s *subscription) {
 	r.treeOf(s).Remove(s.filter, s)
 	if s.conn != nil {
 		s.conn.filters = slices.DeleteFunc(s.conn.filters, func(other *subscription) bool { return other == s })
-		s.conn.noteFeed()
+		if s.feedWorld() == s.conn.feedWorld {
+			s.conn.feedWorld = ""
+		}
 	}
 }
 

@@ -178,7 +178,7 @@ func FuzzToken(f *testing.F) {
 }
 
 func request(from, host string, headers ...string) *http.Request {
-	r := &http.Request{RemoteAddr: from, Host: host, Header: http.Header{}}
+	r := &http.Request{RemoteAddr: from, Host: host, ProtoMajor: 1, ProtoMinor: 1, Header: http.Header{}}
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")
 		r.Header.Add(name, value)
@@ -190,9 +190,12 @@ const loopback = "127.0.0.1:5000"
 
 func TestWhoMayLogInByNameAlone(t *testing.T) {
 	a := newAuthenticator(t, auth.Options{NameOnly: true, Origins: []string{"*"}})
+	http10 := request(loopback, "localhost")
+	http10.ProtoMinor = 0
 	for r, allowed := range map[*http.Request]bool{
-		request(loopback, "127.0.0.1:8080"):                                              true,
-		request("[::1]:5000", "[::1]:8080"):                                              true,
+		http10:                              false,
+		request(loopback, "127.0.0.1:8080"): true,
+		request("[::1]:5000", "[::1]:8080"): true,
 		request(loopback, "localhost:8080", "Origin: http://localhost:5173"):             true,
 		request("192.0.2.1:5000", "localhost"):                                           false,
 		request("192.0.2.1:5000", "localhost", "X-Forwarded-For: 127.0.0.1"):             false,

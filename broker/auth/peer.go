@@ -96,7 +96,7 @@ func isForwarded(r *http.Request) bool {
 			return true
 		}
 	}
-	return false
+	return !r.ProtoAtLeast(1, 1) // Nothing else gives away an nginx with its defaults.
 }
 
 // isFromForeignPage checks Host as well as Origin: a page whose DNS name was rebound to loopback

@@ -2,9 +2,12 @@ package remote_test
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -221,6 +224,26 @@ func TestCloseSendsWhatWasPublished(t *testing.T) {
 	bustest.Say(b, bus.Message{Topic: chat, Payload: []byte(last)})
 	b.Close()
 	bustest.Expect(t, heard, bustest.Message{Topic: chat, Payload: last})
+}
+
+func TestABrokerBehindTLS(t *testing.T) {
+	web := httptest.NewTLSServer(nil) // For its certificate, which names example.com.
+	defer web.Close()
+	trust := web.Client().Transport.(*http.Transport).TLSClientConfig
+	listener, err := tls.Listen("tcp", anyPort, &tls.Config{Certificates: web.TLS.Certificates})
+	if err != nil {
+		t.Fatal(err)
+	}
+	broker, running := bustest.StartBroker(t, anyPort)
+	go func() { _ = running.ServeMQTT(listener) }()
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	b := connect(t, remote.Options{
+		Brokers: []string{"mqtts://example.com:" + port}, TLS: trust,
+		Lookup: func(context.Context, string) ([]string, error) { return []string{"127.0.0.1"}, nil },
+	})
+	alice := broker.Connect(t, "alice")
+	bustest.Say(b, bus.Message{Topic: chat})
+	bustest.Expect(t, alice.Inbox, bustest.Message{Topic: chat})
 }
 
 func TestABadURLIsRefusedWithoutItsPassword(t *testing.T) {
