@@ -1,7 +1,7 @@
 // Runs Colyseus and Hiroba in turn on each workload, and prints how many times better Hiroba does:
 //
 //	node compare.js --hiroba PATH [--out DIR] [--seconds 8] [--runs 1]
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
@@ -32,7 +32,13 @@ const { values: flags } = parseArgs({
   },
 });
 
-const run = (program, args) => JSON.parse(execFileSync(program, args.map(String), { stdio: ["ignore", "pipe", "inherit"] }));
+/** Returns the JSON that a program prints. If it fails, it has said why. */
+function run(program, args) {
+  const { status, stdout, error } = spawnSync(program, args.map(String), { stdio: ["ignore", "pipe", "inherit"] });
+  if (status === 0) return JSON.parse(stdout);
+  console.error(error?.message ?? "That run failed, so there is nothing to compare. Is the machine otherwise idle?");
+  process.exit(1);
+}
 
 /** Returns the run whose CPU is the median. */
 const median = (runs) => runs.toSorted((a, b) => a[MEASURES[0].key] - b[MEASURES[0].key])[runs.length >> 1];

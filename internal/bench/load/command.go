@@ -31,7 +31,7 @@ type Command struct {
 	Transport string           `group:"Clients" default:"ws" enum:"tcp,ws,tls,wss" help:"How bots connect: ${enum}."`
 	Encoding  schemas.Encoding `group:"Clients" default:"cbor" enum:"cbor,json" help:"Encoding of inputs and snapshots: ${enum}."`
 	Feed      schemas.Feed     `group:"Clients" default:"delta" enum:"delta,plain" help:"Feed that bots ask for: ${enum}."`
-	Rate      float64          `group:"Clients" help:"Snapshots a second that bots ask for. 0 is the tick rate."`
+	Rate      float64          `group:"Clients" default:"0" help:"Snapshots a second that bots ask for. 0 is the tick rate."`
 	JoinBatch int              `group:"Clients" default:"64" help:"Bots that join at once."`
 
 	TickRate int              `group:"Server" default:"20" help:"Ticks a second."`
@@ -39,19 +39,19 @@ type Command struct {
 	Split    bool             `group:"Server" help:"Run a broker and a world service instead of serve, and add up their costs."`
 	Cores    int              `group:"Server" default:"1" help:"Cores that the server is pinned to, on Linux. 0 pins nothing."`
 
-	URL         string   `group:"A server of your own" name:"url" help:"Play against mqtt://, mqtts://, ws:// or wss://HOST:PORT instead of starting a server."`
+	URL         string   `group:"A server of your own" name:"url" placeholder:"URL" help:"Play against mqtt://, mqtts://, ws:// or wss://HOST:PORT instead of starting a server."`
 	WorldID     string   `group:"A server of your own" name:"world-id" help:"World to join there, instead of the scenario's."`
 	TokenSecret string   `group:"A server of your own" help:"Its secret, unless it lets players in by name."`
-	Metrics     []string `group:"A server of your own" name:"metrics-url" help:"URL of /metrics on each of its processes, for CPU, memory and tick time."`
+	Metrics     []string `group:"A server of your own" name:"metrics-url" placeholder:"URL" help:"URL of /metrics on each of its processes, for CPU, memory and tick time."`
 	WriteWorlds string   `group:"A server of your own" type:"path" placeholder:"DIR" help:"Only write the scenario's world files, for it to serve."`
 
-	Chat     float64 `group:"Beside the players" help:"Lines of public chat a second, or 0."`
-	Speakers int     `group:"Beside the players" help:"Players who send 50 voice frames a second, or 0."`
-	Wildcard int     `group:"Beside the players" help:"Players who subscribe to #, or 0."`
-	Churn    float64 `group:"Beside the players" help:"Players a second who go, half without a word, and are replaced by new ones, or 0."`
-	Stalled  int     `group:"Beside the players" help:"Further players who never read, or 0."`
-	Flooding int     `group:"Beside the players" help:"Further players who send inputs as fast as they can, or 0."`
-	Silent   int     `group:"Beside the players" help:"Sockets that never log in, or 0."`
+	Chat     float64 `group:"Beside the players" default:"0" help:"Lines of public chat a second, or 0."`
+	Speakers int     `group:"Beside the players" default:"0" help:"Players who send 50 voice frames a second, or 0."`
+	Wildcard int     `group:"Beside the players" default:"0" help:"Players who subscribe to #, or 0."`
+	Churn    float64 `group:"Beside the players" default:"0" help:"Players a second who go, half without a word, and are replaced by new ones, or 0."`
+	Stalled  int     `group:"Beside the players" default:"0" help:"Further players who never read, or 0."`
+	Flooding int     `group:"Beside the players" default:"0" help:"Further players who send inputs as fast as they can, or 0."`
+	Silent   int     `group:"Beside the players" default:"0" help:"Sockets that never log in, or 0."`
 }
 
 // Validate refuses options that make no run.
