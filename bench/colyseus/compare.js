@@ -1,6 +1,6 @@
 // Runs Colyseus and Hiroba in turn on each workload, and prints how many times better Hiroba does:
 //
-//	node compare.js --hiroba PATH [--out DIR] [--seconds 8] [--runs 1]
+//	node compare.js [--hiroba bin/hiroba] [--out dist/bench] [--seconds 8] [--runs 1]
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
@@ -23,10 +23,16 @@ const WORKLOADS = [
   { scenario: "rooms", players: 1024, motion: "walk", targets: [2, 2, 4] },
 ];
 
+if (parseInt(process.versions.node) < 22) {
+  console.error(`Colyseus needs Node 22 or newer, and this is ${process.version}.`);
+  process.exit(1);
+}
+
+const inCheckout = (path) => join(import.meta.dirname, "../..", path);
 const { values: flags } = parseArgs({
   options: {
-    hiroba: { type: "string", default: "hiroba" },
-    out: { type: "string", default: "." },
+    hiroba: { type: "string", default: inCheckout("bin/hiroba") },
+    out: { type: "string", default: inCheckout("dist/bench") },
     seconds: { type: "string", default: "8" },
     runs: { type: "string", default: "1" },
   },
