@@ -11,6 +11,7 @@ export function launchBrowser(): Promise<Browser> {
     args: [
       "--use-angle=swiftshader",
       "--enable-unsafe-swiftshader",
+      "--disable-gpu-compositing", // Compositing on a GPU that is itself software costs more than without one.
       "--use-fake-device-for-media-stream",
       "--use-fake-ui-for-media-stream",
     ],
@@ -29,9 +30,9 @@ export class Tab {
   }
 
   static async open(browser: Browser, url: string, options: BrowserContextOptions = {}): Promise<Tab> {
-    // Software rendering pays by the pixel.
+    // Software rendering pays by the pixel and the frame.
     const tab = new Tab(await browser.newPage({ viewport: { width: 720, height: 480 }, deviceScaleFactor: 0.5, ...options }));
-    await tab.page.goto(`${url}&quality=low`);
+    await tab.page.goto(`${url}&quality=low&fps=4`);
     return tab;
   }
 

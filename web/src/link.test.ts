@@ -8,5 +8,5 @@ test("an invitation names the copy, and carries nothing of the inviter's", () =>
 });
 
 test("unknown and empty fields are left out", () => {
-  expect(parseLink("#token=a.b.c&name=&quality=ultra&x=1")).toEqual({ token: "a.b.c" });
+  expect(parseLink("#token=a.b.c&name=&quality=ultra&fps=-1&x=1")).toEqual({ token: "a.b.c" });
 });

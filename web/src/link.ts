@@ -8,6 +8,8 @@ export interface Link {
   name?: string;
   token?: string;
   quality?: QualityChoice;
+  /** The most frames to draw in a second. */
+  fps?: number;
 }
 
 export function parseLink(hash: string): Link {
@@ -19,6 +21,8 @@ export function parseLink(hash: string): Link {
   }
   const quality = fields.get("quality");
   if (quality === "high" || quality === "low") link.quality = quality;
+  const fps = Number(fields.get("fps"));
+  if (fps >= 1) link.fps = fps;
   return link;
 }
 

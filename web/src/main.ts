@@ -18,7 +18,7 @@ async function main(): Promise<never> {
   // A token must not stay in the address bar, to be passed on with it.
   history.replaceState(null, "", link.token ? location.pathname : location.href);
   addEventListener("hashchange", () => location.reload());
-  const stage = new Stage(document.querySelector("canvas")!, document.getElementById("tags")!, link.quality ?? "auto");
+  const stage = new Stage(document.querySelector("canvas")!, document.getElementById("tags")!, link.quality ?? "auto", link.fps ?? Infinity);
 
   for (let complaint = ""; ; ) {
     const { login, client, world } = await admit(link, stage, screen, complaint);

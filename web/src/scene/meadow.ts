@@ -8,7 +8,7 @@ const TILES = 30;
 /** The floor of a world that names no model. It follows the camera, so it never ends. */
 export class Meadow extends Mesh {
   constructor() {
-    const plane = new PlaneGeometry(TILE * TILES, TILE * TILES, TILES, TILES).rotateX(-Math.PI / 2);
+    const plane = new PlaneGeometry(TILE * TILES, TILE * TILES, 10, 10).rotateX(-Math.PI / 2);
     super(plane, new MeshLambertMaterial({ map: paintGrass() }));
     this.receiveShadow = true;
   }

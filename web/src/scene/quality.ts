@@ -3,15 +3,13 @@ export interface Quality {
   /** The share of the screen's resolution to draw at. */
   resolution: number;
   shadows: boolean;
-  /** The least time between frames, which leaves a weak machine free for input and voice. */
-  frameMs: number;
 }
 
 export type QualityChoice = "auto" | "high" | "low";
 
-const HIGH: Quality = { resolution: 1, shadows: true, frameMs: 0 };
-const LOW: Quality = { resolution: 0.5, shadows: false, frameMs: 90 };
-const STEPS = [HIGH, { ...HIGH, resolution: 0.75 }, { ...LOW, resolution: 0.75, frameMs: 0 }, { ...LOW, frameMs: 0 }];
+const HIGH: Quality = { resolution: 1, shadows: true };
+const LOW: Quality = { resolution: 0.5, shadows: false };
+const STEPS = [HIGH, { ...HIGH, resolution: 0.75 }, { ...LOW, resolution: 0.75 }, LOW];
 
 /** Slower than this misses 25 frames a second; a phone that saves power at 30 is left alone. */
 const SLOW_FRAME_MS = 40;

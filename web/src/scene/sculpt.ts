@@ -1,6 +1,6 @@
 import {
   BoxGeometry,
-  type BufferGeometry,
+  BufferGeometry,
   Color,
   type ColorRepresentation,
   CylinderGeometry,
@@ -27,6 +27,7 @@ export const solids = {
   ball: new SphereGeometry(0.5, 20, 12).rotateX(Math.PI / 2),
   bead: new SphereGeometry(0.5, 10, 6),
   rock: faceted(new IcosahedronGeometry(0.5, 1)),
+  mound: new SphereGeometry(0.5, 9, 5),
   chip: faceted(new IcosahedronGeometry(0.5, 0)),
   post: new CylinderGeometry(0.5, 0.5, 1, 10),
   disc: new CylinderGeometry(0.5, 0.5, 1, 40),
@@ -35,12 +36,14 @@ export const solids = {
   roof: faceted(new CylinderGeometry(0.08, Math.SQRT1_2, 1, 4).rotateY(Math.PI / 4)),
 };
 
-function unindexed(solid: BufferGeometry): BufferGeometry {
-  return solid.index ? solid.toNonIndexed() : solid.clone();
+/** Only geometries of one kind can be merged, and indexed ones have fewer vertices to transform. */
+function indexedCopy(solid: BufferGeometry): BufferGeometry {
+  const copy = new BufferGeometry().copy(solid);
+  return copy.index ? copy : copy.setIndex(Array.from({ length: copy.getAttribute("position").count }, (_, i) => i));
 }
 
 function faceted(solid: BufferGeometry): BufferGeometry {
-  const flat = unindexed(solid);
+  const flat = solid.index ? solid.toNonIndexed() : solid;
   flat.computeVertexNormals();
   return flat;
 }
@@ -57,7 +60,7 @@ export class Sculpture {
   /** Adds a solid with its size, centre and rotation, and returns it for further attributes. */
   add(solid: BufferGeometry, color: ColorRepresentation, size: Triple, at: Triple = [0, 0, 0], turn: Triple = [0, 0, 0]) {
     const rotation = new Quaternion().setFromEuler(new Euler(...turn, "YXZ"));
-    const part = unindexed(solid).applyMatrix4(new Matrix4().compose(new Vector3(...at), rotation, new Vector3(...size)));
+    const part = indexedCopy(solid).applyMatrix4(new Matrix4().compose(new Vector3(...at), rotation, new Vector3(...size)));
     part.deleteAttribute("uv");
     fill(part, "color", new Color(color).toArray());
     this.parts.push(part);

@@ -15,7 +15,7 @@ export function createSky(): Group {
 }
 
 function dome(): Mesh {
-  const geometry = new SphereGeometry(SKY_RADIUS, 24, 48);
+  const geometry = new SphereGeometry(SKY_RADIUS, 16, 40);
   const [low, high, sunlight] = [new Color("#b4defa"), new Color("#4f9be8"), new Color("#fff6dc")];
   const positions = geometry.getAttribute("position");
   const colors = Array.from({ length: positions.count }, (_, i) => {
@@ -41,7 +41,7 @@ function clouds(): Mesh {
     for (let puff = -2; puff <= 2; puff++) {
       const width = size * (1.5 - Math.abs(puff) * 0.3) * random(0.85, 1.15);
       const around = angle + (puff * size) / 1200;
-      sculpture.add(solids.rock, "#ffffff", [width, width * 0.55, width], [Math.sin(around) * 760, height + width * 0.2, Math.cos(around) * 760]);
+      sculpture.add(solids.bead, "#ffffff", [width, width * 0.55, width], [Math.sin(around) * 760, height + width * 0.2, Math.cos(around) * 760]);
     }
   }
   const material = new MeshLambertMaterial({ color: "#777777", emissive: "#e4e0ec", fog: false });
@@ -57,7 +57,7 @@ function mountains(): Mesh {
   ]) {
     for (let angle = 0; angle < 2 * Math.PI; angle += random(0.14, 0.26)) {
       const size = [random(170, 260), height * random(0.6, 1.3), random(170, 260)] as const;
-      sculpture.add(solids.rock, shade(color, random(0.93, 1.05)), size, [Math.sin(angle) * distance, -8, Math.cos(angle) * distance], [0, angle, 0]);
+      sculpture.add(solids.mound, shade(color, random(0.93, 1.05)), size, [Math.sin(angle) * distance, -8, Math.cos(angle) * distance], [0, angle, 0]);
     }
   }
   sculpture.add(new CylinderGeometry(0.15, 0.5, 1, 14), "#a6b6dc", [440, 88, 260], [250, 34, 700]);

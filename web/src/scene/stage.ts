@@ -32,6 +32,7 @@ export class Stage {
     readonly canvas: HTMLCanvasElement,
     tagLayer: HTMLElement,
     choice: QualityChoice,
+    private readonly mostFramesPerSecond: number,
   ) {
     this.governor = new QualityGovernor(choice);
     this.renderer = new WebGLRenderer({ canvas, antialias: choice !== "low" });
@@ -54,10 +55,10 @@ export class Stage {
   }
 
   private frame(now: number): void {
-    const elapsed = now - this.lastFrame;
-    if (elapsed < (this.quality?.frameMs ?? 0)) return;
+    const [elapsed, pause] = [now - this.lastFrame, 1000 / this.mostFramesPerSecond];
+    if (elapsed < pause) return;
     this.lastFrame = now;
-    const quality = this.governor.next(elapsed);
+    const quality = this.governor.next(elapsed - pause);
     if (quality !== this.quality) this.configure(quality);
 
     this.onFrame(Math.min(elapsed / 1000, 0.25));
