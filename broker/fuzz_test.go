@@ -9,12 +9,14 @@ import (
 	"time"
 
 	"github.com/mochi-mqtt/server/v2/packets"
+	"github.com/prometheus/client_golang/prometheus/testutil"
 
 	"github.com/hiroba/hiroba/internal/bus"
 )
 
 // FuzzConnection sends raw bytes into a live connection. Whatever they are, the broker must let go
-// of it, pass on nothing but alice's own messages, and go on serving bob.
+// of it, pass on nothing but alice's own messages, and go on serving bob. Run it with
+// -fuzzminimizetime 0: coverage varies with scheduling, so minimising would take all the time.
 func FuzzConnection(f *testing.F) {
 	const (
 		mqtt5 = 1 << iota
@@ -69,6 +71,7 @@ func FuzzConnection(f *testing.F) {
 		if _, err := io.Copy(io.Discard, stream); os.IsTimeout(err) {
 			t.Fatal("the broker kept the connection")
 		}
+		eventually(t, "only bob is left", func() bool { return testutil.ToFloat64(b.metrics.connections) == 1 })
 		expect(t, len(bob.settle()), 0)
 		expect(t, b.mochi.Topics.Retained.Len(), 1)
 	})

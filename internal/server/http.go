@@ -60,11 +60,10 @@ func (s *Server) privateHandler() http.Handler {
 	return mux
 }
 
-// onlyLocal takes HTTP/1.0 for a proxy too: that is all that gives away an nginx with its defaults.
 func (s *Server) onlyLocal(next http.Handler) http.Handler {
 	behindProxy := s.config.Front != nil && len(s.config.Front.TrustedProxies) > 0
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if behindProxy || !r.ProtoAtLeast(1, 1) || !s.auth.PeerOfRequest(r).Local {
+		if behindProxy || !s.auth.PeerOfRequest(r).Local {
 			http.Error(w, "Metrics and profiles are for this machine only. --metrics opens a private listener for them.", http.StatusForbidden)
 			return
 		}
