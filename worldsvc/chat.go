@@ -81,6 +81,9 @@ func (w *World) blockersOf(speaker string) (blockers []string) {
 
 // recall answers the history command.
 func (w *World) recall(r *request) (any, error) {
+	if !r.Privileged() && !r.player.historyRate.allow(maxHistoryRate, w.now) {
+		return nil, schemas.Refuse(schemas.CodeRateLimited, "A player may ask for the history %d times a second.", maxHistoryRate).Past("history_rate")
+	}
 	history := schemas.History{Messages: []schemas.Chat{}}
 	for _, line := range w.history {
 		theirs := line.To == "" || r.Player != "" && (line.To == r.Player || line.From == r.Player)

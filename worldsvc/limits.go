@@ -31,6 +31,7 @@ func DefaultLimits() Limits {
 // The limits that no deployment should need to change.
 const (
 	burstSeconds    = 10
+	maxHistoryRate  = 6       // requests a second, each of which may have a long answer
 	maxBlocked      = 1000    // players that one player blocks
 	maxBacklog      = 50_000  // messages and log lines that wait for a commit
 	maxRemembered   = 500_000 // replies kept for repeats

@@ -27,9 +27,9 @@ type Player struct {
 	seenAt  float64
 	unwatch func()
 
-	snapshotTopic      string
-	chatRate, emitRate allowance
-	voice              voice
+	snapshotTopic                   string
+	chatRate, emitRate, historyRate allowance
+	voice                           voice
 }
 
 // ID returns the player's id.
