@@ -80,9 +80,13 @@ func (f files) row(ctx context.Context, into []any, query, id string, args ...an
 		return conn.QueryRow(ctx, query, append([]any{id}, args...)...).Scan(into...)
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
-		return schemas.Refuse(schemas.CodeUnknownEntity, "there is no avatar %q", id)
+		return unknownAvatar(id)
 	}
 	return err
+}
+
+func unknownAvatar(id string) error {
+	return schemas.Refuse(schemas.CodeUnknownEntity, "there is no avatar %.64q", id)
 }
 
 // add checks, encrypts and stores a file. It overwrites file.

@@ -187,7 +187,7 @@ func TestBadRequestsAreRefusedWithTheReason(t *testing.T) {
 func TestDeletingMakesRoomInAPlayersQuota(t *testing.T) {
 	f := newFixture(t)
 	id := f.upload("alice", model(600_000))
-	f.expect(f.post("alice", model(600_000)), http.StatusRequestEntityTooLarge, `"limit":"max-vrm-player-mib"`)
+	f.expect(f.post("alice", model(600_000)), http.StatusConflict, `"limit":"max-vrm-player-mib"`)
 	f.expect(f.send("bob", http.MethodDelete, "/"+id, nil), http.StatusNotFound, "there is no avatar")
 	f.expect(f.send("alice", http.MethodGet, "", nil), http.StatusOK, id)
 	f.expect(f.send("alice", http.MethodDelete, "/"+id, nil), http.StatusNoContent, "")
@@ -211,7 +211,7 @@ func TestSimultaneousUploadsKeepToTheTotalQuota(t *testing.T) {
 	if accepted.Load() != 8 {
 		t.Errorf("2 MiB took %d files that count for 256 KiB each", accepted.Load())
 	}
-	f.expect(f.post("alice", model(0)), http.StatusRequestEntityTooLarge, `"limit":"max-vrm-total-mib"`)
+	f.expect(f.post("alice", model(0)), http.StatusConflict, `"limit":"max-vrm-total-mib"`)
 }
 
 func TestStalledUploadsAreFewAndEndCleanly(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/hiroba/hiroba/internal/httpapi"
 	"github.com/hiroba/hiroba/schemas"
 )
 
@@ -45,41 +46,21 @@ func New(pool *pgxpool.Pool, identify Identify, limits Limits, logger *slog.Logg
 	return mux
 }
 
-var statuses = map[schemas.Code]int{
-	schemas.CodeBadRequest:    http.StatusBadRequest,
-	schemas.CodeForbidden:     http.StatusForbidden,
-	schemas.CodeUnknownEntity: http.StatusNotFound,
-	schemas.CodeLimit:         http.StatusRequestEntityTooLarge,
-	schemas.CodeRateLimited:   http.StatusTooManyRequests,
-	schemas.CodeUnavailable:   http.StatusServiceUnavailable,
-}
-
 func (s *service) route(handle func(w http.ResponseWriter, r *http.Request, player string) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "no-store")
 		player, err := s.identify(r)
+		switch id := r.PathValue("id"); {
+		case err != nil:
+			err = schemas.Refuse(httpapi.CodeUnauthorized, "the login was refused: %v", err)
+		case id != "" && schemas.CheckID(id) != nil:
+			err = unknownAvatar(id)
+		default:
+			err = handle(w, r, player)
+		}
 		if err != nil {
-			respond(w, http.StatusUnauthorized, schemas.AsRefusal(err, schemas.CodeForbidden))
-			return
+			httpapi.Refuse(w, err, s.logger)
 		}
-		if id := r.PathValue("id"); id != "" && schemas.CheckID(id) != nil {
-			err = schemas.Refuse(schemas.CodeUnknownEntity, "there is no avatar %.64q", id)
-		} else if err = handle(w, r, player); err == nil {
-			return
-		}
-		refusal, ok := errors.AsType[*schemas.Refusal](err)
-		if !ok {
-			s.logger.Warn("avatar request failed", "route", r.Pattern, "error", err)
-			refusal = schemas.Refuse(schemas.CodeUnavailable, "avatars are unavailable just now: try again")
-		}
-		respond(w, statuses[refusal.Code], refusal)
 	})
-}
-
-func respond(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = w.Write(schemas.JSON.Marshal(body))
 }
 
 func (s *service) postAvatar(w http.ResponseWriter, r *http.Request, player string) error {
@@ -94,7 +75,7 @@ func (s *service) postAvatar(w http.ResponseWriter, r *http.Request, player stri
 	}
 	avatar, err := s.add(r.Context(), player, file)
 	if err == nil {
-		respond(w, http.StatusCreated, avatar)
+		httpapi.Respond(w, http.StatusCreated, avatar)
 	}
 	return err
 }
@@ -122,7 +103,7 @@ func (s *service) beginUpload(player string) (done func(), err error) {
 
 func (s *service) receive(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	limit := int64(s.limits.FileMiB) * mebibyte
-	oversized := schemas.Refuse(schemas.CodeLimit, "the file is larger than the limit of %d MiB", s.limits.FileMiB).Past("max-vrm-mib")
+	oversized := schemas.Refuse(httpapi.CodeTooLarge, "the file is larger than the limit of %d MiB", s.limits.FileMiB).Past("max-vrm-mib")
 	if r.ContentLength > limit {
 		return nil, oversized
 	}
@@ -155,7 +136,7 @@ type Wardrobe struct {
 func (s *service) getAvatars(w http.ResponseWriter, r *http.Request, player string) error {
 	avatars, err := s.list(r.Context(), player)
 	if err == nil {
-		respond(w, http.StatusOK, Wardrobe{Avatars: avatars, MaxBytes: int64(s.limits.FileMiB) * mebibyte})
+		httpapi.Respond(w, http.StatusOK, Wardrobe{Avatars: avatars, MaxBytes: int64(s.limits.FileMiB) * mebibyte})
 	}
 	return err
 }
@@ -178,7 +159,7 @@ func (s *service) getCiphertext(w http.ResponseWriter, r *http.Request, _ string
 func (s *service) getKey(w http.ResponseWriter, r *http.Request, player string) error {
 	key, err := s.key(r.Context(), player, r.PathValue("id"))
 	if err == nil {
-		respond(w, http.StatusOK, key)
+		httpapi.Respond(w, http.StatusOK, key)
 	}
 	return err
 }

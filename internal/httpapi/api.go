@@ -126,7 +126,7 @@ func (a *api) handler(serve endpoint) http.HandlerFunc {
 			a.refuse(w, err)
 			return
 		}
-		respond(w, http.StatusOK, body)
+		Respond(w, http.StatusOK, body)
 	}
 }
 
@@ -137,7 +137,7 @@ func (a *api) caller(r *http.Request) (auth.Identity, error) {
 	}
 	identity, err := a.Auth.Request(r)
 	if err != nil {
-		return auth.Identity{}, schemas.Refuse(codeUnauthorized, "The login was refused: %v.", err)
+		return auth.Identity{}, schemas.Refuse(CodeUnauthorized, "The login was refused: %v.", err)
 	}
 	return identity, nil
 }

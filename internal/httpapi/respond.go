@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"log/slog"
 	"net/http"
 
 	"github.com/hiroba/hiroba/schemas"
@@ -12,8 +13,8 @@ import (
 
 // The codes that only HTTP has.
 const (
-	codeUnauthorized schemas.Code = "unauthorized"
-	codeTooLarge     schemas.Code = "too_large"
+	CodeUnauthorized schemas.Code = "unauthorized"
+	CodeTooLarge     schemas.Code = "too_large"
 	codeQueued       schemas.Code = "queued"
 )
 
@@ -22,13 +23,13 @@ var statuses = map[schemas.Code]int{
 	codeQueued:                http.StatusAccepted,
 	schemas.CodeBadRequest:    http.StatusBadRequest,
 	schemas.CodeUnknownOp:     http.StatusBadRequest,
-	codeUnauthorized:          http.StatusUnauthorized,
+	CodeUnauthorized:          http.StatusUnauthorized,
 	schemas.CodeForbidden:     http.StatusForbidden,
 	schemas.CodeBanned:        http.StatusForbidden,
 	schemas.CodeUnknownWorld:  http.StatusNotFound,
 	schemas.CodeUnknownEntity: http.StatusNotFound,
 	schemas.CodeUnknownPlayer: http.StatusNotFound,
-	codeTooLarge:              http.StatusRequestEntityTooLarge,
+	CodeTooLarge:              http.StatusRequestEntityTooLarge,
 	schemas.CodeRateLimited:   http.StatusTooManyRequests,
 	schemas.CodeInternal:      http.StatusInternalServerError,
 	schemas.CodeUnavailable:   http.StatusServiceUnavailable,
@@ -45,7 +46,8 @@ type refusedCommand struct {
 
 func (c refusedCommand) Unwrap() error { return c.Refusal }
 
-func respond(w http.ResponseWriter, status int, body any) {
+// Respond answers with JSON.
+func Respond(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
@@ -53,19 +55,22 @@ func respond(w http.ResponseWriter, status int, body any) {
 	_, _ = w.Write(append(schemas.JSON.Marshal(body), '\n')) // The caller has gone, if this fails.
 }
 
-func (a *api) refuse(w http.ResponseWriter, err error) {
-	refusal := a.refusalOf(err)
-	if refusal.Code == codeUnauthorized {
+func (a *api) refuse(w http.ResponseWriter, err error) { Refuse(w, err, a.Logger) }
+
+// Refuse answers with the refusal in err or, if there is none, says that the database is away.
+func Refuse(w http.ResponseWriter, err error, logger *slog.Logger) {
+	refusal := refusalOf(err, logger)
+	if refusal.Code == CodeUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	var body any = schemas.Reply{Refusal: refusal}
 	if command, ok := errors.AsType[refusedCommand](err); ok {
 		body = command.reply
 	}
-	respond(w, cmp.Or(statuses[refusal.Code], http.StatusConflict), body)
+	Respond(w, cmp.Or(statuses[refusal.Code], http.StatusConflict), body)
 }
 
-func (a *api) refusalOf(err error) *schemas.Refusal {
+func refusalOf(err error, logger *slog.Logger) *schemas.Refusal {
 	if refusal, ok := errors.AsType[*schemas.Refusal](err); ok {
 		return refusal
 	}
@@ -73,14 +78,14 @@ func (a *api) refusalOf(err error) *schemas.Refusal {
 		return errUnknownWorld
 	}
 	// The store reports an outage once; a line for each request would let strangers fill the log.
-	a.Logger.Debug("an API request failed", "error", err)
+	logger.Debug("an API request failed", "error", err)
 	return schemas.Refuse(schemas.CodeUnavailable, "The database is busy or away. Retry in a moment.")
 }
 
 func readBody(r *http.Request) ([]byte, error) {
 	body, err := io.ReadAll(r.Body)
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return nil, schemas.Refuse(codeTooLarge, "The body is larger than %d bytes.", MaxBodyBytes).Past("body")
+		return nil, schemas.Refuse(CodeTooLarge, "The body is larger than %d bytes.", MaxBodyBytes).Past("body")
 	}
 	if err != nil {
 		return nil, schemas.Refuse(schemas.CodeBadRequest, "The body did not arrive whole.")

@@ -44,7 +44,7 @@ func (a *api) getWorld(_ http.ResponseWriter, r *http.Request) (any, error) {
 		return nil, err
 	}
 	if caller.Player == "" && !a.Auth.AllowsNameOnly(a.Auth.PeerOfRequest(r)) {
-		return nil, schemas.Refuse(codeUnauthorized, "A world's state is for those who may enter it. Send a token as Authorization: Bearer TOKEN.")
+		return nil, schemas.Refuse(CodeUnauthorized, "A world's state is for those who may enter it. Send a token as Authorization: Bearer TOKEN.")
 	}
 	limit, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("limit"), strconv.Itoa(DefaultPage)))
 	if err != nil || limit < 1 || limit > MaxPage {
@@ -112,7 +112,7 @@ func (a *api) admin(r *http.Request) (auth.Identity, error) {
 	switch {
 	case err != nil:
 	case caller.Player == "":
-		err = schemas.Refuse(codeUnauthorized, advice)
+		err = schemas.Refuse(CodeUnauthorized, advice)
 	case caller.Role != schemas.RoleAdmin:
 		err = schemas.Refuse(schemas.CodeForbidden, advice)
 	}
