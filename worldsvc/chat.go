@@ -25,7 +25,7 @@ func (w *World) say(r *request, say schemas.Say) (any, error) {
 
 func (w *World) checkLine(r *request, line schemas.Chat) error {
 	if length := utf8.RuneCountInString(line.Text); length > w.limits.MaxChatLength {
-		return schemas.Refuse(schemas.CodeLimit, "The line has %d characters, and the limit is %d.", length, w.limits.MaxChatLength).Past("max_chat_length")
+		return schemas.Refuse(schemas.CodeLimit, "The line has %d characters, and the limit is %d.", length, w.limits.MaxChatLength).Past("max-chat-length")
 	}
 	if err := w.checkSanction(r.Player, store.Mute); err != nil {
 		return err
@@ -37,7 +37,7 @@ func (w *World) checkLine(r *request, line schemas.Chat) error {
 		return schemas.Refuse(schemas.CodeForbidden, "Only a player with an avatar is near anyone.")
 	}
 	if !r.Privileged() && !r.player.chatRate.allow(w.limits.MaxChatRate, w.now) {
-		return schemas.Refuse(schemas.CodeRateLimited, "A player may send %g lines a second.", w.limits.MaxChatRate).Past("max_chat_rate")
+		return schemas.Refuse(schemas.CodeRateLimited, "A player may send %g lines a second.", w.limits.MaxChatRate).Past("max-chat-rate")
 	}
 	return nil
 }
@@ -82,7 +82,7 @@ func (w *World) blockersOf(speaker string) (blockers []string) {
 // recall answers the history command.
 func (w *World) recall(r *request) (any, error) {
 	if !r.Privileged() && !r.player.historyRate.allow(maxHistoryRate, w.now) {
-		return nil, schemas.Refuse(schemas.CodeRateLimited, "A player may ask for the history %d times a second.", maxHistoryRate).Past("history_rate")
+		return nil, schemas.Refuse(schemas.CodeRateLimited, "A player may ask for the history %d times a second.", maxHistoryRate).Past("history-rate")
 	}
 	history := schemas.History{Messages: []schemas.Chat{}}
 	for _, line := range w.history {
@@ -104,7 +104,7 @@ func (w *World) block(r *request, other schemas.Moderate) (any, error) {
 			return nil, schemas.Refuse(schemas.CodeBadRequest, "A player can't block itself.")
 		}
 		if len(blocked) >= maxBlocked {
-			return nil, schemas.Refuse(schemas.CodeLimit, "A player may block %d others.", maxBlocked).Past("blocked_players")
+			return nil, schemas.Refuse(schemas.CodeLimit, "A player may block %d others.", maxBlocked).Past("blocked-players")
 		}
 		blocked = append(blocked, other.Player)
 	}

@@ -194,7 +194,7 @@ func (w *World) checkDurable(r *request, command op) error {
 		return err
 	}
 	if r.ID != "" && len(w.repeats.replies) >= maxRemembered {
-		return schemas.Refuse(schemas.CodeRateLimited, "The world has run %d durable commands in a minute.", maxRemembered).Past("remembered_replies")
+		return schemas.Refuse(schemas.CodeRateLimited, "The world has run %d durable commands in a minute.", maxRemembered).Past("remembered-replies")
 	}
 	return w.checkStore()
 }

@@ -93,7 +93,7 @@ func TestQuotas(t *testing.T) {
 		id = field(s.ok("alice", `{"op":"spawn","entity":{}}`), "entity").Text()
 	}
 	limit := func(reply schemas.Value) string { return field(reply, "limit").Text() }
-	equal(t, "limit", limit(s.refused("alice", `{"op":"spawn","entity":{}}`, schemas.CodeLimit)), "max_entities_per_player")
+	equal(t, "limit", limit(s.refused("alice", `{"op":"spawn","entity":{}}`, schemas.CodeLimit)), "max-entities-per-player")
 	s.ok("bob", `{"op":"spawn","entity":{"id":"b"}}`)
 	s.refused("bob", `{"op":"spawn","entity":{"id":"b"}}`, schemas.CodeExists)
 	s.ok("alice", `{"op":"despawn","entity":"`+id+`"}`)
@@ -101,12 +101,12 @@ func TestQuotas(t *testing.T) {
 
 	half := strings.Repeat("x", DefaultLimits().MaxPropsBytes/2)
 	s.ok("bob", `{"op":"set","entity":"b","props":{"a":"`+half+`"}}`)
-	equal(t, "limit", limit(s.refused("bob", `{"op":"set","entity":"b","props":{"b":"`+half+`"}}`, schemas.CodeLimit)), "max_props_bytes")
+	equal(t, "limit", limit(s.refused("bob", `{"op":"set","entity":"b","props":{"b":"`+half+`"}}`, schemas.CodeLimit)), "max-props-bytes")
 	for range 599 {
 		s.ok("bob", `{"op":"emit","name":"x"}`)
 	}
 	s.do("bob", `{"op":"emit","name":"x"}`)
-	equal(t, "limit", limit(s.refused("bob", `{"op":"emit","name":"x"}`, schemas.CodeRateLimited)), "max_emit_rate")
+	equal(t, "limit", limit(s.refused("bob", `{"op":"emit","name":"x"}`, schemas.CodeRateLimited)), "max-emit-rate")
 }
 
 func TestEvents(t *testing.T) {

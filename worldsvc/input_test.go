@@ -125,7 +125,7 @@ func TestTheInputQueueIsBounded(t *testing.T) {
 		s.east("alice", seq)
 	}
 	reply := s.rejects("alice", schemas.KindInput, `{"seq":500}`, schemas.CodeRateLimited)
-	equal(t, "limit", field(reply, "limit").Text(), "queued_inputs")
+	equal(t, "limit", field(reply, "limit").Text(), "queued-inputs")
 }
 
 func TestARiderIsCarriedAndSentRelativeToItsPlatform(t *testing.T) {

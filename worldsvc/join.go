@@ -76,7 +76,7 @@ func (w *World) checkRoom(r *request, join schemas.Join) error {
 		return schemas.Refuse(schemas.CodeFull, `The world is full, at %d players. Join with "instance":"any" for a copy with room.`, limit).Past("max_players")
 	}
 	if limit := w.limits.MaxSpectators; join.Spectate && !r.Privileged() && w.spectators >= limit {
-		return schemas.Refuse(schemas.CodeFull, "The world has its %d spectators.", limit).Past("max_spectators")
+		return schemas.Refuse(schemas.CodeFull, "The world has its %d spectators.", limit).Past("max-spectators")
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ func (w *World) receive(in schemas.Inbound, payload []byte) {
 	p := w.players[in.Player]
 	if p != nil && p.arrival != nil {
 		if !p.arrival.postpone(in, payload) {
-			w.turnAway(in, payload, schemas.Refuse(schemas.CodeRateLimited, "Too much was sent before the join was answered.").Past("early_bytes"))
+			w.turnAway(in, payload, schemas.Refuse(schemas.CodeRateLimited, "Too much was sent before the join was answered.").Past("early-bytes"))
 		}
 		return
 	}

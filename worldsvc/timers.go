@@ -76,7 +76,7 @@ func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisec
 // When the world is unloaded, the context ends and that function is dropped.
 func (w *World) Go(work func(ctx context.Context) (then func(*World))) error {
 	if w.slowWork >= maxSlowWork {
-		return schemas.Refuse(schemas.CodeRateLimited, "The world already waits for %d pieces of slow work.", maxSlowWork).Past("slow_work")
+		return schemas.Refuse(schemas.CodeRateLimited, "The world already waits for %d pieces of slow work.", maxSlowWork).Past("slow-work")
 	}
 	w.slowWork++
 	w.outside.offload(func(ctx context.Context) (then func(*World)) {

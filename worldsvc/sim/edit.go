@@ -42,10 +42,10 @@ func (w *World) checkSpawn(actor Actor, def *schemas.Entity) error {
 	case w.entities[def.ID] != nil:
 		return schemas.Refuse(schemas.CodeExists, "There already is an entity %q.", def.ID)
 	case len(w.entities)-len(w.roster) >= w.quotas.Entities:
-		return schemas.Refuse(schemas.CodeLimit, "The world is at its limit of %d entities.", w.quotas.Entities).Past("max_entities")
+		return schemas.Refuse(schemas.CodeLimit, "The world is at its limit of %d entities.", w.quotas.Entities).Past("max-entities")
 	case actor.Privileged():
 	case w.created[actor.Player] >= w.quotas.EntitiesPerPlayer:
-		return schemas.Refuse(schemas.CodeLimit, "A player may have %d spawned entities: despawn one first.", w.quotas.EntitiesPerPlayer).Past("max_entities_per_player")
+		return schemas.Refuse(schemas.CodeLimit, "A player may have %d spawned entities: despawn one first.", w.quotas.EntitiesPerPlayer).Past("max-entities-per-player")
 	case def.Owner != "" && def.Owner != actor.Player && def.Owner != schemas.OwnerMaster:
 		return schemas.Refuse(schemas.CodeForbidden, "The spawner owns what it spawns: give it afterwards.")
 	}
@@ -212,7 +212,7 @@ func MergeProps(props, changes schemas.Props, maxBytes int) (schemas.Props, erro
 	maps.Copy(merged, changes)
 	maps.DeleteFunc(merged, func(_ string, value schemas.Value) bool { return value == schemas.Null })
 	if size := propsBytes(merged); size > maxBytes && size > propsBytes(props) {
-		return nil, schemas.Refuse(schemas.CodeLimit, "The properties would take %d bytes as JSON, and the limit is %d.", size, maxBytes).Past("max_props_bytes")
+		return nil, schemas.Refuse(schemas.CodeLimit, "The properties would take %d bytes as JSON, and the limit is %d.", size, maxBytes).Past("max-props-bytes")
 	}
 	if len(merged) == 0 {
 		return nil, nil

@@ -86,7 +86,7 @@ func (w *World) Input(p *Player, in schemas.Input) error {
 	case in.HasTick && in.Tick > w.tick+w.ticksIn(maxLeadSeconds):
 		return schemas.Refuse(schemas.CodeBadRequest, "Tick %d is over %d s ahead of the world, which is at tick %d.", in.Tick, maxLeadSeconds, w.tick)
 	case int64(len(q.waiting)) >= w.ticksIn(queueSeconds):
-		return schemas.Refuse(schemas.CodeRateLimited, "%d s of inputs are waiting: send one a tick.", queueSeconds).Past("queued_inputs")
+		return schemas.Refuse(schemas.CodeRateLimited, "%d s of inputs are waiting: send one a tick.", queueSeconds).Past("queued-inputs")
 	}
 	if in.HasSeq {
 		q.accepted, q.sequenced = in.Seq, true
