@@ -109,7 +109,7 @@ func BenchmarkSeatAThousand(b *testing.B) {
 // BenchmarkIdleWorlds compares a server with 1,000 empty worlds of ten entities to one with a
 // single world. One iteration is a second of waiting.
 func BenchmarkIdleWorlds(b *testing.B) {
-	var baseline float64
+	baseline := map[string]float64{}
 	for _, count := range []int{1, 1000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			_, files := worldsNamed(count)
@@ -135,12 +135,16 @@ func BenchmarkIdleWorlds(b *testing.B) {
 			if loaded := server.Metric("hiroba_worlds"); loaded != float64(count) {
 				b.Fatalf("%v worlds are loaded", loaded)
 			}
-			resident := server.Metric("process_resident_memory_bytes") / 1024
-			if count == 1 {
-				baseline = resident
-				return
+			for unit, bytes := range map[string]float64{
+				"live-KiB/world":     server.Metric("go_memstats_heap_alloc_bytes") + server.Metric("go_memstats_stack_inuse_bytes"),
+				"resident-KiB/world": server.Metric("process_resident_memory_bytes"),
+			} {
+				if count == 1 {
+					baseline[unit] = bytes
+				} else {
+					b.ReportMetric((bytes-baseline[unit])/1024/float64(count-1), unit)
+				}
 			}
-			b.ReportMetric((resident-baseline)/float64(count-1), "resident-KiB/world")
 		})
 	}
 }

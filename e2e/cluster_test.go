@@ -114,6 +114,9 @@ func worldsNamed(count int) (ids, files []string) {
 
 func TestAClusterLosesNothingAsEachProcessIsKilledPausedAndRestarted(t *testing.T) {
 	ids, files := worldsNamed(10)
+	for i := range files {
+		files[i] += "tick_rate: 5\n" // 200 predicting clients must fit in one process under the race detector.
+	}
 	d := deploy(t, 2, 3, files...)
 	d.recordStaleWrites()
 	bots := launchFleet(t, d.url, ids, 200, 400*time.Millisecond)

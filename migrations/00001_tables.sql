@@ -12,6 +12,7 @@ CREATE TABLE hiroba_store.definitions (
     digest   bytea NOT NULL,
     settings json NOT NULL,
     entities json NOT NULL,
+    entity_count int NOT NULL,
     -- Changes whenever the definition or the world's sanctions do.
     revision bigint GENERATED ALWAYS AS IDENTITY,
     -- Numbers are never reused, since clients would ignore a new copy's lower epoch.

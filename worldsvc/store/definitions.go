@@ -30,10 +30,11 @@ func queueDefinition(batch *pgx.Batch, world schemas.World, version *int64, chan
 	batch.Queue(`SELECT FROM hiroba_store.worlds WHERE id = $1 FOR NO KEY UPDATE`, world.ID)
 	batch.Queue(`
 		WITH changed AS (
-			INSERT INTO hiroba_store.definitions AS d (id, version, digest, settings, entities)
-			VALUES ($1, 1, $2, $3::text::json, $4::text::json)
+			INSERT INTO hiroba_store.definitions AS d (id, version, digest, settings, entities, entity_count)
+			VALUES ($1, 1, $2, $3::text::json, $4::text::json, $7)
 			ON CONFLICT (id) DO UPDATE SET version = d.version + 1, revision = DEFAULT,
-				digest = excluded.digest, settings = excluded.settings, entities = excluded.entities
+				digest = excluded.digest, settings = excluded.settings, entities = excluded.entities,
+				entity_count = excluded.entity_count
 			WHERE d.digest <> excluded.digest
 			RETURNING id, version
 		), base AS (
@@ -41,7 +42,7 @@ func queueDefinition(batch *pgx.Batch, world schemas.World, version *int64, chan
 			ON CONFLICT (id) DO UPDATE SET defined = excluded.defined
 		)
 		SELECT count(*) > 0 FROM (SELECT pg_notify($5, ''), pg_notify($6, '') FROM changed) notified`,
-		world.ID, digest[:], settings, entities, DirectoryChanged, PlacementChanged,
+		world.ID, digest[:], settings, entities, DirectoryChanged, PlacementChanged, len(world.Entities),
 	).QueryRow(func(row pgx.Row) error { return row.Scan(changed) })
 	batch.Queue(`SELECT version FROM hiroba_store.definitions WHERE id = $1`, world.ID).
 		QueryRow(func(row pgx.Row) error { return row.Scan(version) })
@@ -53,15 +54,16 @@ type storedDefinition struct {
 	id                 string
 	version            int64
 	settings, entities []byte
+	entityCount        int
 }
 
 // readDefinition reads the definition of a world or copy if it is newer than known.
 func readDefinition(batch *pgx.Batch, world string, known int64, d *storedDefinition) {
 	batch.Queue(`
-		SELECT id, version, settings, entities FROM hiroba_store.definitions WHERE id = $1 AND version > $2`,
+		SELECT id, version, settings, entities, entity_count FROM hiroba_store.definitions WHERE id = $1 AND version > $2`,
 		schemas.BaseWorld(world), known,
 	).QueryRow(func(row pgx.Row) error {
-		if err := row.Scan(&d.id, &d.version, &d.settings, &d.entities); !errors.Is(err, pgx.ErrNoRows) {
+		if err := row.Scan(&d.id, &d.version, &d.settings, &d.entities, &d.entityCount); !errors.Is(err, pgx.ErrNoRows) {
 			return err
 		}
 		return nil
@@ -73,7 +75,7 @@ func (d *storedDefinition) parse() (*Definition, error) {
 	if d.version == 0 {
 		return nil, nil
 	}
-	world := schemas.World{ID: d.id, Settings: schemas.DefaultSettings()}
+	world := schemas.World{ID: d.id, Settings: schemas.DefaultSettings(), Entities: make([]schemas.Entity, 0, d.entityCount)}
 	if err := errors.Join(json.Unmarshal(d.settings, &world.Settings), json.Unmarshal(d.entities, &world.Entities)); err != nil {
 		return nil, fmt.Errorf("read its stored definition: %w", err)
 	}

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hiroba/hiroba/schemas"
@@ -90,6 +92,13 @@ func queueDespawns(batch *pgx.Batch, world string, ids []string) {
 
 // readEntities reads a world's entities in the order of their ids.
 func readEntities(batch *pgx.Batch, world string, entities *[]Entity) {
+	// Counting first is cheaper than growing a large list, which copies it five times over.
+	batch.Queue(`SELECT count(*) FROM hiroba_store.entities WHERE world = $1`, world).QueryRow(func(row pgx.Row) error {
+		var count int
+		err := row.Scan(&count)
+		*entities = slices.Grow(*entities, count)
+		return err
+	})
 	batch.Queue(`
 		SELECT id, coalesce(parent, ''), animated, px, py, pz, qx, qy, qz, qw, sx, sy, sz, owner_epoch, follows_master,
 			coalesce(owner, ''), coalesce(holder, ''), coalesce(sitter, ''), coalesce(creator, ''),
