@@ -12,7 +12,7 @@ PAGE_SOURCES := $(shell find web/src client/js/src -type f) web/index.html web/v
 DIST ?= dist
 ARCHIVE := hiroba-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: run build dist test lint test-go test-js test-browser tools fuzz bench-peer clean
+.PHONY: run build dist test lint test-go test-js test-browser tools fuzz faults bench-peer clean
 
 run: build ## Serve the lobby. Flags go in ARGS.
 	bin/hiroba serve $(ARGS)
@@ -37,6 +37,7 @@ lint: tools node_modules/.package-lock.json web/dist/page/index.html
 # The race detector needs cgo; the binaries that the tests build don't.
 test-go: tools build
 	for module in $(GO_MODULES); do (cd $$module && CGO_ENABLED=1 go test -race -vet=off -exec 'env CGO_ENABLED=0' ./...) || exit 1; done
+	go test -vet=off -run '^TestCrowd' ./e2e
 
 test-js: node_modules/.package-lock.json
 	npm test
@@ -49,6 +50,9 @@ fuzz: ## Run each fuzz target for FUZZTIME.
 	grep -rHo --include='*_test.go' --exclude-dir=node_modules '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \
 		go test "$$(dirname $$file)" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit 1; \
 	done
+
+faults: ## Run the fault tests at full length.
+	go test -vet=off -v -timeout 30m -run 'NoAcknowledged|CrowdLoses' ./e2e -faults 50
 
 bench-peer: build ## Measure Hiroba beside Colyseus. Needs Node 22.
 	cd bench/colyseus && npm install --ignore-scripts --no-package-lock --no-audit --no-fund && node compare.js $(ARGS)
