@@ -44,10 +44,15 @@ type outsideATest struct{ testing.TB }
 func (outsideATest) Helper()                           {}
 func (outsideATest) Fatalf(format string, args ...any) { log.Fatalf(format, args...) }
 
+// told is closed in a crowd's process when the benchmark tells it to begin.
+var told = make(chan struct{})
+
 func TestMain(m *testing.M) {
 	var c crowd
 	if json.Unmarshal([]byte(os.Getenv(crowdVariable)), &c) == nil {
 		go func() {
+			_, _ = os.Stdin.Read(make([]byte, 1))
+			close(told)
 			_, _ = io.Copy(io.Discard, os.Stdin)
 			os.Exit(0)
 		}()
@@ -96,7 +101,8 @@ func (c crowd) play(b *testBroker) {
 	})
 }
 
-func (c crowd) start(b *testing.B, broker *testBroker) (report *bufio.Reader) {
+// start returns once the crowd is connected.
+func (c crowd) start(b *testing.B, broker *testBroker) (begin func(), report *bufio.Reader) {
 	c.Addresses = broker.addresses
 	process := exec.CommandContext(context.Background(), os.Args[0])
 	process.Env = append(os.Environ(), crowdVariable+"="+string(must(json.Marshal(c))), "GOMAXPROCS=1")
@@ -109,7 +115,7 @@ func (c crowd) start(b *testing.B, broker *testBroker) (report *bufio.Reader) {
 	})
 	report = bufio.NewReader(stdout)
 	expect(b, must(report.ReadString('\n')), "ready\n")
-	return report
+	return func() { must(fmt.Fprintln(stdin)) }, report
 }
 
 func cpuTime() time.Duration {

@@ -26,7 +26,7 @@ const (
 	floodingPlayers = 100
 	silentSockets   = 1000
 	siegeMemoryCap  = 64 << 20
-	// siegeOnset is measured apart: in it, the rude connect and spend what they have saved up.
+	// siegeOnset is measured apart: in it, the flooders spend what they have saved up.
 	siegeOnset  = 3 * time.Second
 	siegeLength = 8 * time.Second
 )
@@ -39,10 +39,12 @@ func BenchmarkSiege(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			broker := startBroker(b, Options{Limits: Limits{HandshakeTimeout: time.Minute}}) // The silent stay to the end.
 			go echoInputs(b, broker)
-			report := crowd{Transport: overWebSocket, Players: ordinaryPlayers, Manners: "timed"}.start(b, broker)
+			beginTiming, report := crowd{Transport: overWebSocket, Players: ordinaryPlayers, Manners: "timed"}.start(b, broker)
 			if name == "besieged" {
-				crowd{Transport: overWebSocket, Manners: "rude"}.start(b, broker)
+				beginFlood, _ := crowd{Transport: overWebSocket, Manners: "rude"}.start(b, broker)
+				beginFlood()
 			}
+			beginTiming()
 			var snapshots, p99 float64
 			must(fmt.Fscan(report, &snapshots, &p99))
 			b.ReportMetric(p99, "onset-p99-ms")
@@ -103,6 +105,10 @@ func (c crowd) playTimed(b *testBroker) {
 		}()
 	}
 	go func() {
+		<-told
+		mu.Lock()
+		latencies, snapshots = nil, 0
+		mu.Unlock()
 		for _, period := range []time.Duration{siegeOnset, siegeLength} {
 			time.Sleep(period)
 			mu.Lock()
@@ -134,6 +140,7 @@ func (c crowd) misbehave(b *testBroker) {
 		junk = flooder.frame(bytes.Repeat(junk, 64<<10/len(junk)))
 		go func() { _, _ = io.Copy(io.Discard, flooder.stream) }()
 		go func() {
+			<-told
 			for err := error(nil); err == nil; {
 				_, err = flooder.stream.Write(junk)
 			}
