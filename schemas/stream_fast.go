@@ -1,6 +1,10 @@
 package schemas
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/hiroba/hiroba/schemas/pen"
+)
 
 // The keys of a transform message, as bits of container.seen.
 const (
@@ -126,45 +130,45 @@ func scanVoice(payload []byte) (voice Voice, ok bool) {
 
 // AppendInput appends the message for an input, without allocating if buf has room.
 func AppendInput(buf []byte, in Input, encoding Encoding) []byte {
-	w := writer{buf: buf, json: encoding == JSON}
-	fields := w.openMap()
+	p := pen.Pen{Bytes: buf, JSON: encoding == JSON}
+	fields := p.OpenMap()
 	if in.HasSeq {
-		w = w.key(&fields, "seq").number(float64(in.Seq))
+		p.Key(&fields, "seq").Number(float64(in.Seq))
 	}
 	if in.HasTick {
-		w = w.key(&fields, "tick").number(float64(in.Tick))
+		p.Key(&fields, "tick").Number(float64(in.Tick))
 	}
 	if in.Move != [2]float64{} {
-		w = w.key(&fields, "move").numbers(in.Move[:])
+		p.Key(&fields, "move").Numbers(in.Move[:])
 	}
 	if in.HasYaw {
-		w = w.key(&fields, "yaw").number(in.Yaw)
+		p.Key(&fields, "yaw").Number(in.Yaw)
 	}
 	if in.Jump {
-		w = w.key(&fields, "jump").yes()
+		p.Key(&fields, "jump").Bool(true)
 	}
 	if in.Hold > 1 {
-		w = w.key(&fields, "hold").number(float64(in.Hold))
+		p.Key(&fields, "hold").Number(float64(in.Hold))
 	}
-	return w.closeMap(fields).buf
+	p.CloseMap(fields)
+	return p.Bytes
 }
 
 // AppendDrives appends one message for the drives, without allocating if buf has room.
 func AppendDrives(buf []byte, drives []Drive, encoding Encoding) []byte {
-	w := writer{buf: buf, json: encoding == JSON}
+	p := pen.Pen{Bytes: buf, JSON: encoding == JSON}
 	if len(drives) == 1 {
-		return w.drive(&drives[0], 0).buf
+		writeDrive(&p, &drives[0], 0)
+		return p.Bytes
 	}
-	fields := w.openMap()
+	fields := p.OpenMap()
 	time := sharedTime(drives)
 	if time != 0 {
-		w = w.key(&fields, "time").number(time)
+		p.Key(&fields, "time").Number(time)
 	}
-	w = w.key(&fields, "entities").openList(len(drives))
-	for i := range drives {
-		w = w.item(i).drive(&drives[i], time)
-	}
-	return w.closeList().closeMap(fields).buf
+	p.Key(&fields, "entities").Array(len(drives), func(i int) { writeDrive(&p, &drives[i], time) })
+	p.CloseMap(fields)
+	return p.Bytes
 }
 
 // sharedTime is the time that all of the drives have, or 0.
@@ -177,29 +181,29 @@ func sharedTime(drives []Drive) (time float64) {
 	return time
 }
 
-func (w writer) drive(d *Drive, sharedTime float64) writer {
-	fields := w.openMap()
-	w = w.key(&fields, "entity").text(d.Entity)
+func writeDrive(p *pen.Pen, d *Drive, sharedTime float64) {
+	fields := p.OpenMap()
+	p.Key(&fields, "entity").Text(d.Entity)
 	if d.HasOwnerEpoch {
-		w = w.key(&fields, "owner_epoch").number(float64(d.OwnerEpoch))
+		p.Key(&fields, "owner_epoch").Number(float64(d.OwnerEpoch))
 	}
 	if d.HasPos {
-		w = w.key(&fields, "pos").numbers(d.Pos[:])
+		p.Key(&fields, "pos").Numbers(d.Pos[:])
 	}
 	if d.HasRot {
-		w = w.key(&fields, "rot").numbers(d.Rot[:])
+		p.Key(&fields, "rot").Numbers(d.Rot[:])
 	}
 	if d.HasScale {
-		w = w.key(&fields, "scale").numbers(d.Scale[:])
+		p.Key(&fields, "scale").Numbers(d.Scale[:])
 	}
 	if d.HasVel {
-		w = w.key(&fields, "vel").numbers(d.Vel[:])
+		p.Key(&fields, "vel").Numbers(d.Vel[:])
 	}
 	if d.Time != sharedTime {
-		w = w.key(&fields, "time").number(d.Time)
+		p.Key(&fields, "time").Number(d.Time)
 	}
 	if d.Teleport {
-		w = w.key(&fields, "teleport").yes()
+		p.Key(&fields, "teleport").Bool(true)
 	}
-	return w.closeMap(fields)
+	p.CloseMap(fields)
 }

@@ -29,6 +29,7 @@ const (
 	cborMap      = 0xa0
 	cborFalse    = 0xf4
 	cborTrue     = 0xf5
+	cborFloat32  = 0xfa
 	cborFloat64  = 0xfb
 	// cborInline is the first argument that doesn't fit in the initial byte.
 	cborInline = 24
@@ -134,9 +135,16 @@ func (p *Pen) Number(value float64) {
 		p.Int(int64(value))
 	case p.JSON:
 		p.Bytes = strconv.AppendFloat(p.Bytes, value, 'f', -1, 64)
+	case float64(float32(value)) == value:
+		p.Bytes = binary.BigEndian.AppendUint32(append(p.Bytes, cborFloat32), math.Float32bits(float32(value)))
 	default:
 		p.Bytes = binary.BigEndian.AppendUint64(append(p.Bytes, cborFloat64), math.Float64bits(value))
 	}
+}
+
+// Numbers writes an array of numbers.
+func (p *Pen) Numbers(values []float64) {
+	p.Array(len(values), func(i int) { p.Number(values[i]) })
 }
 
 // Rounded writes an array of numbers, each rounded to a multiple of 1/per.
