@@ -37,9 +37,9 @@ type Feed struct {
 	// The items that wait for one of Tick's steps.
 	relinked, stirred, shrunk, misplaced, hidden []*Item
 
-	grid    grid
-	viewers []*Viewer
-	scratch scratch
+	grid      grid
+	viewers   []*Viewer
+	scratches scratches
 	// plainLock guards what plain viewers cache in items, and plainRound, which counts their snapshots.
 	plainLock  sync.Mutex
 	plainRound int64
@@ -78,10 +78,11 @@ func (f *Feed) Tick(tick int64) {
 	for handle := range f.busy.all {
 		f.items[handle].update()
 	}
+	s := f.scratches.borrow()
 	for _, cell := range f.grid.eventful {
-		cell.news.Reset()
-		f.writeChanges(&cell.news, cell.changed, &f.scratch)
+		f.writeChanges(&cell.news, cell.changed, s)
 	}
+	f.scratches.giveBack(s)
 	f.place()
 	for _, viewer := range f.viewers {
 		viewer.look()
@@ -134,7 +135,27 @@ type scratch struct {
 	ranked          []rankedItem
 }
 
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
+// scratches lends scratch to whoever is writing. Unlike a sync.Pool, it keeps it through a collection.
+type scratches struct {
+	lock  sync.Mutex
+	spare []*scratch
+}
+
+func (all *scratches) borrow() (s *scratch) {
+	all.lock.Lock()
+	defer all.lock.Unlock()
+	if len(all.spare) == 0 {
+		return new(scratch)
+	}
+	all.spare, s = without(all.spare, len(all.spare)-1)
+	return s
+}
+
+func (all *scratches) giveBack(s *scratch) {
+	all.lock.Lock()
+	defer all.lock.Unlock()
+	all.spare = append(all.spare, s)
+}
 
 // emptied keeps a list's memory without keeping what it pointed to.
 func emptied[T any](list []T) []T {

@@ -120,8 +120,8 @@ func (v *Viewer) AppendSnapshot(buf []byte) []byte {
 	if f == nil || v.lookedFrame != f.frame || v.fedFrame == f.frame {
 		return buf
 	}
-	s := scratches.Get().(*scratch)
-	defer scratches.Put(s)
+	s := f.scratches.borrow()
+	defer f.scratches.giveBack(s)
 	start := len(buf)
 	if v.options.Feed == schemas.FeedDelta {
 		buf = v.appendDelta(buf, s)
