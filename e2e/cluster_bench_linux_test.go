@@ -10,7 +10,7 @@ import (
 	"github.com/hiroba/hiroba/internal/testkit"
 )
 
-// BenchmarkHostFailover stops one of three hosts under 200 bots, and times from the signal to the
+// BenchmarkHostFailover stops one of three hosts under the bots, and times from the signal to the
 // first snapshot that the slowest of its worlds sends from another.
 func BenchmarkHostFailover(b *testing.B) {
 	for _, fault := range []struct {
@@ -20,7 +20,7 @@ func BenchmarkHostFailover(b *testing.B) {
 		b.Run(fault.name, func(b *testing.B) {
 			ids, files := worldsNamed(10)
 			d := deploy(b, 2, 3, files...)
-			bots := launchFleet(b, d.url, ids, 200, time.Second)
+			bots := launchFleet(b, d.url, ids, *botCount, time.Second)
 			watchers := d.watch(ids)
 			var gaps []time.Duration
 			for b.Loop() {
@@ -34,20 +34,22 @@ func BenchmarkHostFailover(b *testing.B) {
 }
 
 func (d *deployment) timeFailover(watchers []*testkit.Player, stop func(*testkit.Server)) time.Duration {
-	host, epochs := d.busiest(), map[*testkit.Player]int64{}
+	host, epochs, players := d.busiest(), map[*testkit.Player]int64{}, map[*testkit.Player]int{}
 	for _, watcher := range watchers {
 		epochs[watcher] = watcher.See("its world", nil).Epoch
+		players[watcher] = testkit.Query[int](host, `SELECT players FROM hiroba.worlds WHERE id = $1`, watcher.World)[0]
 	}
-	moving, stopped := int(host.Metric("hiroba_worlds")), make(chan struct{})
+	stranded, stopped := int(host.Metric("hiroba_players")), make(chan struct{})
 	began := time.Now()
 	go func() { defer close(stopped); stop(host) }()
 	testkit.Eventually(d.t, "the worlds to resume", func() bool {
 		for watcher, epoch := range epochs {
 			if snapshot, _ := watcher.Latest(); snapshot.Epoch > epoch {
+				stranded -= players[watcher]
 				delete(epochs, watcher)
 			}
 		}
-		return len(watchers)-len(epochs) >= moving
+		return stranded <= 0
 	})
 	gap := time.Since(began)
 	<-stopped
@@ -56,13 +58,13 @@ func (d *deployment) timeFailover(watchers []*testkit.Player, stop func(*testkit
 	return gap
 }
 
-// BenchmarkBrokerFailover kills the broker that has all 200 bots, and times until the last has
+// BenchmarkBrokerFailover kills the broker that has all the bots, and times until the last has
 // joined again through the other.
 func BenchmarkBrokerFailover(b *testing.B) {
 	ids, files := worldsNamed(10)
 	d := deploy(b, 2, 3, files...)
 	d.brokers[1].Stop()
-	bots := launchFleet(b, d.url, ids, 200, time.Second)
+	bots := launchFleet(b, d.url, ids, *botCount, time.Second)
 	var gaps []time.Duration
 	for turn := 0; b.Loop(); turn++ {
 		d.brokers[(turn+1)%2].Start()

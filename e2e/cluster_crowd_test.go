@@ -23,7 +23,7 @@ func TestCrowdLosesNothingAsEachProcessIsKilledPausedAndRestarted(t *testing.T) 
 	}
 	d := deploy(t, 2, 3, files...)
 	d.recordStaleWrites()
-	bots := launchFleet(t, d.url, ids, 200, 400*time.Millisecond)
+	bots := launchFleet(t, d.url, ids, *botCount, 400*time.Millisecond)
 	if hosts := testkit.Query[string](d.brokers[0], `SELECT DISTINCT host FROM hiroba.worlds WHERE host IS NOT NULL`); len(hosts) < 2 {
 		t.Errorf("the worlds are all on %v", hosts)
 	}

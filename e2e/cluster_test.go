@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"io"
 	"net"
@@ -14,6 +15,8 @@ import (
 	"github.com/hiroba/hiroba/internal/testkit"
 	"github.com/hiroba/hiroba/schemas"
 )
+
+var botCount = flag.Int("bots", 200, "how many bots play in a cluster while its processes fail")
 
 // deployment is the services apart, as real processes.
 type deployment struct {
