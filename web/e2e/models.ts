@@ -1,6 +1,9 @@
 // Model files made in code, since none can be shipped.
 
+import { crc32, deflateSync } from "node:zlib";
 import { BoxGeometry, Color } from "three";
+
+const FLOAT = 5126;
 
 type Triple = [number, number, number];
 
@@ -44,7 +47,7 @@ const VRM_1 = {
 
 /** Returns a robot of blocks as a VRM file. */
 export function robotVrm(version: "0.x" | "1.0"): Buffer {
-  if (version === "1.0") return glb(ROBOT, "#7fb2e5", { extensionsUsed: ["VRMC_vrm"], extensions: { VRMC_vrm: VRM_1 } });
+  if (version === "1.0") return glb(ROBOT, "#7fb2e5", { extensionsUsed: ["VRMC_vrm", "VRMC_materials_mtoon"], extensions: { VRMC_vrm: VRM_1 } });
   // VRM 0.x faces the other way.
   const turn = ([x, y, z]: Triple = [0, 0, 0]): Triple => [-x, y, -z];
   const turned = ROBOT.map((part) => ({ ...part, at: turn(part.at), centre: turn(part.centre) }));
@@ -61,15 +64,29 @@ export function faultyVrm(): Buffer {
   return glb(parts, "#e57f7f", { extensionsUsed: ["VRMC_vrm", "VRMC_node_constraint"], extensions: { VRMC_vrm: VRM_1 } });
 }
 
-/** Returns a plain glTF file of one block, whose node has the given name. */
+/** Returns a plain glTF file of one block, whose node has the given name. Its clip "rise" lifts it 1 m in a second. */
 export function blockGltf(name: string): Buffer {
-  return glb([{ name, at: [0, 0, 0], size: [1, 1, 1] }], "#cccccc", {});
+  const rise = { name: "rise", samplers: [{ input: 3, output: 4 }], channels: [{ sampler: 0, target: { node: 0, path: "translation" } }] };
+  return glb([{ name, at: [0, 0, 0], size: [1, 1, 1] }], "#cccccc", { animations: [rise] });
+}
+
+/** Returns a PNG of one white pixel. Real avatars have textures, which the page's security policy must let through. */
+function whitePng(): Buffer {
+  const word = (n: number) => Buffer.from(new Uint32Array([n]).buffer).reverse();
+  const chunk = (kind: string, body: Uint8Array) => {
+    const named = Buffer.concat([Buffer.from(kind), body]);
+    return Buffer.concat([word(body.length), named, word(crc32(named))]);
+  };
+  const header = Buffer.concat([word(1), word(1), Buffer.from([8, 0, 0, 0, 0])]);
+  const signature = Buffer.from("\x89PNG\r\n\x1a\n", "latin1");
+  return Buffer.concat([signature, chunk("IHDR", header), chunk("IDAT", deflateSync(Buffer.from([0, 255]))), chunk("IEND", Buffer.of())]);
 }
 
 function glb(parts: Part[], color: string, extras: object): Buffer {
   const cube = new BoxGeometry().toNonIndexed();
-  const arrays = ["position", "normal"].map((name) => Buffer.from(cube.getAttribute(name).array.buffer));
-  const data = Buffer.concat(arrays);
+  const floats = [...["position", "normal", "uv"].map((name) => cube.getAttribute(name).array), [0, 1], [0, 0, 0, 0, 1, 0]];
+  const views = [...floats.map((values) => Buffer.from(new Float32Array(values).buffer)), whitePng()];
+  const data = padded(Buffer.concat(views), 0);
   const joints = parts.map(({ name, at, extensions }, index) => ({
     name,
     extensions,
@@ -77,21 +94,35 @@ function glb(parts: Part[], color: string, extras: object): Buffer {
     children: [parts.length + index, ...parts.flatMap(({ parent }, child) => (parent === name ? [child] : []))],
   }));
   const blocks = parts.map(({ size, centre }) => ({ mesh: 0, scale: size, translation: centre }));
-  const vectors = { componentType: 5126, type: "VEC3", count: cube.getAttribute("position").count };
-  const document = JSON.stringify({
+  const count = cube.getAttribute("position").count;
+  const accessors = [
+    { type: "VEC3", count, min: [-0.5, -0.5, -0.5], max: [0.5, 0.5, 0.5] },
+    { type: "VEC3", count },
+    { type: "VEC2", count },
+    { type: "SCALAR", count: 2, min: [0], max: [1] },
+    { type: "VEC3", count: 2 },
+  ];
+  const paint = { baseColorFactor: [...new Color(color).toArray(), 1], baseColorTexture: { index: 0 }, metallicFactor: 0 };
+  const document = {
     asset: { version: "2.0" },
     scene: 0,
     scenes: [{ nodes: [0] }],
     nodes: [...joints, ...blocks],
-    meshes: [{ primitives: [{ attributes: { POSITION: 0, NORMAL: 1 }, material: 0 }] }],
-    materials: [{ pbrMetallicRoughness: { baseColorFactor: [...new Color(color).toArray(), 1], metallicFactor: 0 } }],
-    accessors: [{ ...vectors, bufferView: 0, min: [-0.5, -0.5, -0.5], max: [0.5, 0.5, 0.5] }, { ...vectors, bufferView: 1 }],
-    bufferViews: arrays.map(({ length }, i) => ({ buffer: 0, byteOffset: i * length, byteLength: length })),
+    meshes: [{ primitives: [{ attributes: { POSITION: 0, NORMAL: 1, TEXCOORD_0: 2 }, material: 0 }] }],
+    materials: [{ pbrMetallicRoughness: paint, extensions: { VRMC_materials_mtoon: { specVersion: "1.0", shadeColorFactor: [0.1, 0.2, 0.4] } } }],
+    textures: [{ source: 0 }],
+    images: [{ bufferView: floats.length, mimeType: "image/png" }],
+    accessors: accessors.map((accessor, bufferView) => ({ ...accessor, bufferView, componentType: FLOAT })),
+    bufferViews: views.map(({ length }, i) => ({ buffer: 0, byteOffset: Buffer.concat(views.slice(0, i)).length, byteLength: length })),
     buffers: [{ byteLength: data.length }],
     ...extras,
-  });
-  const text = Buffer.from(document.padEnd(Math.ceil(document.length / 4) * 4));
+  };
+  const text = padded(Buffer.from(JSON.stringify(document)), " ");
   const word = (n: number) => Buffer.from(new Uint32Array([n]).buffer);
   const chunks = Buffer.concat([word(text.length), Buffer.from("JSON"), text, word(data.length), Buffer.from("BIN\0"), data]);
   return Buffer.concat([Buffer.from("glTF"), word(2), word(12 + chunks.length), chunks]);
+}
+
+function padded(bytes: Buffer, fill: string | number): Buffer {
+  return Buffer.concat([bytes, Buffer.alloc(-bytes.length & 3, fill)]);
 }

@@ -17,10 +17,10 @@ export class Server {
   private address = "";
   private log = "";
 
-  constructor(world: object, models: Record<string, Buffer>) {
+  constructor(worlds: { id: string }[], models: Record<string, Buffer>) {
     chmodSync(this.folder, 0o755); // Postgres may run as another user.
-    mkdirSync(join(this.folder, "models"));
-    writeFileSync(join(this.folder, "world.json"), JSON.stringify(world));
+    for (const folder of ["worlds", "models"]) mkdirSync(join(this.folder, folder));
+    for (const world of worlds) writeFileSync(join(this.folder, "worlds", `${world.id}.json`), JSON.stringify(world));
     for (const [name, file] of Object.entries(models)) writeFileSync(join(this.folder, "models", name), file);
   }
 
@@ -31,7 +31,7 @@ export class Server {
   /** Starts the server, at the same address as before if it has run already. */
   async start(...flags: string[]): Promise<void> {
     this.address ||= await freeAddress();
-    const paths = ["--data", "data", "--world", "world.json", "--models", "models"];
+    const paths = ["--data", "data", "--world", "worlds", "--models", "models"];
     const server = spawn(BINARY, ["serve", "--http", this.address, "--mqtt", "127.0.0.1:0", ...paths, ...flags], { cwd: this.folder });
     for (const output of [server.stdout, server.stderr]) output.on("data", (text) => (this.log += text));
     this.process = server;

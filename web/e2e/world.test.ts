@@ -17,12 +17,14 @@ const PLAZA = {
   entities: [
     { id: "ball", pos: [20, 0.3, 0], grab: true, radius: 0.3, reach: 10 },
     { id: "bench", pos: [-20, 0.45, 0], seat: true },
-    { id: "statue", pos: [0, 0.5, -20], model: "models/statue.glb" },
+    { id: "statue", pos: [0, 0.5, -20], model: "models/statue.glb", anim: { clip: "rise" } },
     { id: "ferry", box: [30, 0.2, 6], path: { points: [[-4, 0.1, 40], [4, 0.1, 40]], seconds: 3 } },
   ],
 };
 
-const server = new Server(PLAZA, { "statue.glb": blockGltf("marble") });
+const HALL = { id: "hall", movement: "client", view_radius: 200, model: "models/statue.glb" };
+
+const server = new Server([PLAZA, HALL], { "statue.glb": blockGltf("marble") });
 let browser: Browser;
 let moderator: { client: Client; world: World };
 let alice: Tab, bob: Tab, carol: Tab;
@@ -120,8 +122,17 @@ test("a player sits down and stands up", async () => {
   await place("alice", [0, 0, 0]);
 });
 
-test("an entity is drawn as the model that it names", async () => {
-  await expect.poll(() => alice.page.evaluate(() => hiroba!.cast.things.get("statue")?.object.getObjectByName("marble")?.name)).toBe("marble");
+test("an entity is drawn as the model that it names, which plays its clip", async () => {
+  const height = () => alice.page.evaluate(() => hiroba!.cast.things.get("statue")?.object.getObjectByName("marble")?.position.y ?? 0);
+  await expect.poll(height).toBeGreaterThan(0.5);
+});
+
+test("a wave is seen", async () => {
+  const wave = async () => {
+    await alice.page.keyboard.press("KeyQ");
+    return bob.page.evaluate(() => hiroba!.cast.figures.get("alice")?.object.getObjectByName("rightUpperArm")?.rotation.z);
+  };
+  await expect.poll(wave, { interval: 400 }).toBeLessThan(0);
 });
 
 const MARKUP = `<script>console.error("ran")</script><img src=x onerror="console.error('ran')">`;
@@ -292,4 +303,12 @@ test("a guest on a phone follows an invitation to the same copy, and walks by to
   const touch = await bob.page.context().newCDPSession(bob.page);
   await touch.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: stick.x + stick.width / 2, y: stick.y + 15 }] });
   await expect.poll(async () => (await alice.sees(guest)).z - start.z).toBeGreaterThan(1);
+});
+
+test("a world is drawn as its model, and clients that move themselves see each other", async () => {
+  await Promise.all([alice.page.close(), bob.page.close()]);
+  const enter = async (name: string) => (await Tab.open(browser, `${server.url}#world=hall&token=${server.token(name)}`)).inWorld();
+  [alice, bob] = await Promise.all([enter("alice"), enter("bob")]);
+  await expect.poll(() => bob.page.evaluate(() => hiroba!.stage.scene.getObjectByName("marble")?.name)).toBe("marble");
+  await alice.hold("KeyA", () => expect.poll(async () => (await bob.sees("@alice")).x).toBeGreaterThan(6));
 });

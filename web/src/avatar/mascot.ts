@@ -52,6 +52,7 @@ export class Mascot implements Body {
     for (const joint of JOINT_NAMES) {
       const [parent, at] = JOINTS[joint];
       this.bones[joint] = new Bone();
+      this.bones[joint].name = joint;
       this.bones[joint].position.set(...at);
       (parent ? this.bones[parent] : this.object).attach(this.bones[joint]);
     }

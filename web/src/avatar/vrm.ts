@@ -32,6 +32,7 @@ class VrmBody implements Body {
       if ("isLight" in part) part.visible = false; // An avatar must not relight the world.
     });
 
+    vrm.scene.updateMatrixWorld();
     const natural = Math.max(new Box3().setFromObject(vrm.scene).max.y, 0.01);
     const hips = vrm.humanoid.getRawBoneNode("hips")?.getWorldPosition(new Vector3()).y ?? natural / 2;
     this.height = MathUtils.clamp(natural, SHORTEST, TALLEST);
