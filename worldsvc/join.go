@@ -136,7 +136,7 @@ func (w *World) admit(row store.Player) {
 
 // returning describes an avatar as its player last left it.
 func returning(row store.Player) sim.Arrival {
-	arrival := sim.Arrival{Name: row.Name}
+	arrival := sim.Arrival{Name: row.Name, Service: row.Session.Role == schemas.RoleService}
 	if saved := row.Avatar; saved != nil {
 		pose := geom.At(saved.Pos)
 		pose.Rot = saved.Rot

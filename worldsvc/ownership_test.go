@@ -151,6 +151,17 @@ func TestASilentMasterIsReplacedAndKeepsItsAvatar(t *testing.T) {
 	s.owns("alice", "board")
 }
 
+func TestAServiceIsNeverMaster(t *testing.T) {
+	s := newStage(t, playground, "service")
+	s.owns("", "board")
+	s.ok("alice", `{"op":"join"}`)
+	s.owns("alice", "board")
+	s.idle(11*time.Second, "service")
+	s.owns("alice", "board")
+	s.ok("alice", `{"op":"leave"}`)
+	s.owns("", "board")
+}
+
 func TestContactPassesOwnershipOnce(t *testing.T) {
 	s := newStage(t, `entities:
   - {id: pin, pos: [5,0,0], contact: true}

@@ -19,6 +19,7 @@ type Player struct {
 	// Speed is in metres a second.
 	Speed float64
 
+	service   bool
 	body      motion.Body
 	seat      *Entity
 	inputs    inputQueue
@@ -42,6 +43,8 @@ type Arrival struct {
 	Name   string
 	Props  schemas.Props
 	Anim   *schemas.Anim
+	// Service marks a game's bot, which leaves the master role to people.
+	Service bool
 }
 
 // Player returns the player with an id, or nil.
@@ -50,12 +53,14 @@ func (w *World) Player(id string) *Player { return w.players[id] }
 // Roster returns the players who have an avatar, longest present first. It must not be modified.
 func (w *World) Roster() []*Player { return w.roster }
 
-// Master returns the id of the player present longest, or "".
+// Master returns the id of the player present longest who is no service, or "".
 func (w *World) Master() string {
-	if len(w.roster) == 0 {
-		return ""
+	for _, p := range w.roster {
+		if !p.service {
+			return p.ID
+		}
 	}
-	return w.roster[0].ID
+	return ""
 }
 
 // Spectate adds a player who has no avatar.
@@ -70,7 +75,7 @@ func (w *World) Join(id string, arrival Arrival) *Player {
 	p := w.Spectate(id)
 	facts := schemas.Facts{Owner: id, OwnerEpoch: 1, Name: arrival.Name, Props: arrival.Props, Anim: arrival.Anim}
 	p.Avatar = w.add(schemas.AvatarID(id), nil, geom.At(geom.Vec3{}), Durable{Facts: facts})
-	p.Avatar.player = p
+	p.Avatar.player, p.service = p, arrival.Service
 	w.roster = append(w.roster, p)
 
 	pose, parent := geom.At(w.SpawnPoint()), w.entities[arrival.Parent]
@@ -157,7 +162,7 @@ func (w *World) replaceSilentMaster() {
 	if previous == "" || !w.silent(previous) {
 		return
 	}
-	heir := slices.IndexFunc(w.roster, func(p *Player) bool { return w.tick-p.heardAt < w.ticksIn(silentSeconds/2) })
+	heir := slices.IndexFunc(w.roster, func(p *Player) bool { return !p.service && w.tick-p.heardAt < w.ticksIn(silentSeconds/2) })
 	if heir < 0 {
 		return
 	}

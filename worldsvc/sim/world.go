@@ -42,7 +42,7 @@ type World struct {
 	created  map[string]int       // by creator
 
 	players map[string]*Player
-	roster  []*Player // those with an avatar, longest present first; the first is master
+	roster  []*Player // those with an avatar, longest present first
 
 	followers entitySet // entities that follow the master role
 	triggers  entitySet
