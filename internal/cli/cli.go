@@ -8,11 +8,14 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"path"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"runtime"
 	"runtime/debug"
 
+	"github.com/adrg/xdg"
 	"github.com/alecthomas/kong"
 
 	"github.com/hiroba/hiroba/schemas"
@@ -97,10 +100,21 @@ func (p *Program) parser(grammar *commands, options ...kong.Option) *kong.Kong {
 		kong.Name("hiroba"),
 		kong.Description("A backend for shared 3D worlds that speaks plain MQTT. `hiroba serve` is the place to start."),
 		kong.DefaultEnvars("HIROBA"),
+		kong.Vars{"data": defaultData()},
 		kong.Writers(p.Stdout, p.Stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 140}),
 		kong.ValueFormatter(describeFlag),
 	)...)
+}
+
+// defaultData is the same from every working directory, so that token and sql find the server from
+// any terminal. A game's program gets a folder of its own, to keep its rules off other worlds.
+func defaultData() string {
+	name := "hiroba"
+	if build, ok := debug.ReadBuildInfo(); ok && path.Base(build.Path) != name {
+		name += "-" + path.Base(build.Path)
+	}
+	return filepath.Join(xdg.DataHome, name)
 }
 
 // describeFlag adds the default where a placeholder would hide it.
@@ -120,7 +134,9 @@ func (*commands) Validate(parsed *kong.Context) error {
 			continue
 		}
 		number := flag.Target.Convert(reflect.TypeFor[float64]()).Float()
-		if !(number > 0 || number == 0 && meaningOfZero.MatchString(flag.Help)) {
+		if mayBeZero := meaningOfZero.MatchString(flag.Help); mayBeZero && number < 0 {
+			return fmt.Errorf("--%s must not be negative", flag.Name)
+		} else if !mayBeZero && !(number > 0) {
 			return fmt.Errorf("--%s must be above zero; its default is %s", flag.Name, flag.Default)
 		}
 	}

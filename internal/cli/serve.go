@@ -13,10 +13,12 @@ type serveCommand struct {
 	server.Common `embed:""`
 	server.Front  `embed:""`
 	server.Worlds `embed:""`
+
+	Bots int `name:"bots" group:"Worlds" default:"0" placeholder:"N" help:"Bots that wander the lobby, or the first world of --world; 0 for none."`
 }
 
 func (c *serveCommand) Run(ctx context.Context, p *Program, logger *slog.Logger) error {
-	return p.serve(ctx, logger, server.Config{Common: c.Common, Front: &c.Front, Worlds: &c.Worlds})
+	return p.serve(ctx, logger, server.Config{Common: c.Common, Front: &c.Front, Worlds: &c.Worlds, Bots: c.Bots})
 }
 
 type brokerCommand struct {

@@ -21,7 +21,7 @@ import (
 type sqlCommand struct {
 	Query          string `arg:"" optional:"" help:"Statements to run. Without them, they are read from standard input."`
 	Format         string `name:"format" default:"table" enum:"table,csv,json" help:"Form of the rows: table, csv, or json with one object to a line."`
-	PrintURL       bool   `name:"print-url" help:"Print the database's URL for other tools, such as psql. A private one's holds while serve runs."`
+	PrintURL       bool   `name:"print-url" help:"Print the database's URL for other tools, such as psql. A private one has it only while serve runs."`
 	server.Storage `embed:""`
 }
 
@@ -32,8 +32,8 @@ func (c *sqlCommand) Run(ctx context.Context, p *Program, logger *slog.Logger) e
 	}
 	defer release()
 	if c.PrintURL {
-		_, err := fmt.Fprintln(p.Stdout, url)
-		return err
+		release()
+		return c.printURL(ctx, url, p.Stdout)
 	}
 	conn, err := c.connect(ctx, url)
 	if err != nil {
@@ -51,6 +51,17 @@ func (c *sqlCommand) Run(ctx context.Context, p *Program, logger *slog.Logger) e
 		return err
 	}
 	return c.execute(ctx, conn, strings.TrimPrefix(string(script), "\uFEFF"), p.Stdout)
+}
+
+// printURL tries the URL first: that of a private Postgres which ran only for this command is dead.
+func (c *sqlCommand) printURL(ctx context.Context, url string, to io.Writer) error {
+	conn, err := c.connect(ctx, url)
+	if err != nil {
+		return fmt.Errorf("the private Postgres has a URL only while `hiroba serve` runs on %s", c.Data)
+	}
+	defer conn.Close(ctx)
+	_, err = fmt.Fprintln(to, url)
+	return err
 }
 
 // connect migrates only a private database: the URL of another may be that of a read-only analyst.

@@ -29,6 +29,11 @@ func (c *tokenCommand) Run(p *Program, logger *slog.Logger) error {
 	if err := schemas.CheckName(c.Name); err != nil {
 		return fmt.Errorf("--name: %w", err)
 	}
+	for _, world := range c.Worlds {
+		if err := schemas.CheckID(schemas.BaseWorld(world)); err != nil {
+			return fmt.Errorf("--worlds: %w", err)
+		}
+	}
 	if _, err := os.Stat(server.KeyFile(c.Data)); err != nil && c.TokenSecret == "" {
 		logger.Warn("making a new key, which only a server with the same --data accepts", "data", c.Data)
 	}

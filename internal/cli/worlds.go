@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -108,6 +109,9 @@ type exportCommand struct {
 }
 
 func (c *exportCommand) Run(ctx context.Context, p *Program, logger *slog.Logger) error {
+	if err := c.MustExist(); err != nil {
+		return err
+	}
 	return withStore(ctx, &c.Storage, logger, func(s *store.Store) error {
 		world, err := s.Export(ctx, c.World)
 		if errors.Is(err, store.ErrUnknownWorld) {
@@ -134,7 +138,7 @@ type eraseCommand struct {
 }
 
 func (c *eraseCommand) Run(ctx context.Context, p *Program, logger *slog.Logger) error {
-	if err := schemas.CheckID(c.Player); err != nil {
+	if err := cmp.Or(schemas.CheckID(c.Player), c.MustExist()); err != nil {
 		return err
 	}
 	return withStore(ctx, &c.Storage, logger, func(s *store.Store) error {

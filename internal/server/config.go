@@ -24,6 +24,9 @@ type Config struct {
 	// Upstream is where the brokers are, if there is no Front. Alone, it runs the time service.
 	Upstream *Upstream
 
+	// Bots is how many wander the first world. It needs Front and Worlds.
+	Bots int
+
 	Game worldsvc.Game
 	// BuiltIn stand in for world files when none is named. Without them too, there is the lobby.
 	BuiltIn []schemas.World
@@ -40,7 +43,7 @@ type Common struct {
 
 // Folder is where a process keeps what it makes for itself.
 type Folder struct {
-	Data string `name:"data" group:"Storage" default:"data" type:"path" placeholder:"DIR" help:"Folder of the private Postgres and the token key."`
+	Data string `name:"data" group:"Storage" default:"${data}" type:"path" placeholder:"DIR" help:"Folder of the private Postgres and the token key."`
 }
 
 // Storage says which Postgres to use.

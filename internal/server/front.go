@@ -81,7 +81,7 @@ func (s *Server) chooseKeys(front *Front) (err error) {
 	}
 	configured := s.config.TokenSecret != "" || front.JWKSURL != ""
 	s.nameOnly = !configured && !s.exposed() && len(front.TrustedProxies) == 0
-	if s.config.TokenSecret == "" && front.JWKSURL != "" && !front.Guests.Enabled {
+	if mints := front.Guests.Enabled || s.config.Bots > 0; s.config.TokenSecret == "" && front.JWKSURL != "" && !mints {
 		return nil
 	}
 	if s.secret, err = s.config.Secret(s.config.Data); err != nil {

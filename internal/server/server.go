@@ -68,8 +68,8 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 
 	// The mistakes that are quickest to find are looked for first.
 	for _, step := range []func(context.Context) error{
-		s.readWorlds, s.listen, s.prepareLogins, s.serveHTTP, s.openStore, s.startClock,
-		s.startBroker, s.connectUpstream, s.answerPings, s.startHost, s.admitPlayers,
+		s.readWorlds, s.checkRoomForBots, s.listen, s.prepareLogins, s.serveHTTP, s.openStore, s.startClock,
+		s.startBroker, s.connectUpstream, s.answerPings, s.startHost, s.admitPlayers, s.startBots,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, s.Stop())

@@ -19,10 +19,18 @@ import (
 
 // Borrow returns the database for a command that soon ends, and what to call when it does.
 func (s *Storage) Borrow(ctx context.Context, logger *slog.Logger) (url string, release func(), err error) {
-	if s.DatabaseURL == "" && !postgres.Exists(s.Data) {
+	if s.MustExist() != nil {
 		logger.Warn("making a new, empty database; --data or --database-url names one that exists", "data", s.Data)
 	}
 	return s.open(ctx, postgres.Borrow, logger)
+}
+
+// MustExist is for the commands that would seem to succeed on a new, empty database.
+func (s *Storage) MustExist() error {
+	if s.DatabaseURL == "" && !postgres.Exists(s.Data) {
+		return fmt.Errorf("%s holds no database; give the server's --data or --database-url", s.Data)
+	}
+	return nil
 }
 
 type postgresStarter func(context.Context, postgres.Options) (*postgres.Server, error)

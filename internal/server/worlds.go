@@ -81,11 +81,16 @@ func (s *Server) connectUpstream(ctx context.Context) (err error) {
 	return nil
 }
 
-// loginAsHost mints a token that outlasts the process, since a connection ends when its token does.
 func (s *Server) loginAsHost() (username, password string, err error) {
-	host := auth.Identity{Player: "hiroba-host", Role: schemas.RoleHost, Expires: time.Now().AddDate(1, 0, 0)}
-	password, err = auth.Mint(s.secret, host)
+	host := auth.Identity{Player: "hiroba-host", Role: schemas.RoleHost}
+	password, err = s.mint(host)
 	return host.Player, password, err
+}
+
+// mint makes a token that outlasts the process, since a connection ends when its token does.
+func (s *Server) mint(identity auth.Identity) (string, error) {
+	identity.Expires = time.Now().AddDate(1, 0, 0)
+	return auth.Mint(s.secret, identity)
 }
 
 func (s *Server) startHost(ctx context.Context) error {

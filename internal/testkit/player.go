@@ -243,6 +243,13 @@ func (p *Player) Latest() (snapshot Snapshot, count int) {
 	return snapshot, count
 }
 
+// LatestPayload returns the latest snapshot of either feed, as it came.
+func (p *Player) LatestPayload() schemas.Value {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return schemas.Value(p.snapshot)
+}
+
 // See waits for a snapshot that arrives from now on and meets a condition; a nil one takes any.
 func (p *Player) See(what string, holds func(Snapshot) bool) (snapshot Snapshot) {
 	p.t.Helper()

@@ -36,6 +36,24 @@ func Must(t testing.TB, err error) {
 	}
 }
 
+// Contains requires each of the parts to be in the text.
+func Contains[Text ~string](t testing.TB, text Text, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(string(text), part) {
+			t.Errorf("%s is missing from: %s", part, text)
+		}
+	}
+}
+
+// ReadFile returns a file's text.
+func ReadFile(t testing.TB, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	Must(t, err)
+	return string(text)
+}
+
 // Eventually waits for a condition.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
