@@ -1,1 +1,245 @@
 openapi: 3.1.0
+info:
+  title: Hiroba
+  version: "1"
+  description: |
+    Logins, the worlds and their state, admins' commands, and players' VRM files. Playing is done over
+    MQTT. Times are milliseconds since the Unix epoch. Clients should ignore fields that they don't know.
+servers:
+  - url: /
+security:
+  - token: []
+  - name: []
+
+paths:
+  /v1/login:
+    get:
+      operationId: getLogin
+      summary: The ways in that this caller has, beside a token
+      security: []
+      responses:
+        "200": {description: The ways in., content: {application/json: {schema: {$ref: "#/components/schemas/LoginMethods"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /v1/guest:
+    post:
+      operationId: postGuest
+      summary: A token for a fresh id, if the server runs with --guests
+      security: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                name: {type: string, maxLength: 96, default: Guest, description: A display name of up to 96 bytes.}
+      responses:
+        "200": {description: The guest., content: {application/json: {schema: {$ref: "#/components/schemas/Guest"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /v1/worlds:
+    get:
+      operationId: getWorlds
+      summary: The worlds that the caller may enter, each followed by its copies
+      security: [{}, {token: []}, {name: []}]
+      responses:
+        "200": {description: The worlds., content: {application/json: {schema: {$ref: "#/components/schemas/WorldList"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /v1/worlds/{world}:
+    parameters: [{$ref: "#/components/parameters/World"}]
+    get:
+      operationId: getWorld
+      summary: A world's players and entities, at most a second old
+      parameters:
+        - {name: limit, in: query, description: Entities in a page., schema: {type: integer, minimum: 1, maximum: 10000, default: 1000}}
+        - {name: after, in: query, description: The next of the page before., schema: {type: string}}
+      responses:
+        "200": {description: One page., content: {application/json: {schema: {$ref: "#/components/schemas/WorldState"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /v1/worlds/{world}/commands:
+    parameters: [{$ref: "#/components/parameters/World"}]
+    post:
+      operationId: postCommand
+      summary: Run one of the protocol's commands, with an admin's token
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [op], properties: {op: {type: string}}, additionalProperties: true}
+            example: {op: kick, player: bob, reason: Spam}
+      responses:
+        "200": {description: The world's reply., content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}}
+        "202":
+          description: The code is queued. The command will run once a host can run it, so don't send it again.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /v1/avatars:
+    get:
+      operationId: getAvatars
+      summary: The caller's VRM files, newest first
+      responses:
+        "200": {description: The files., content: {application/json: {schema: {$ref: "#/components/schemas/Wardrobe"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+    post:
+      operationId: postAvatar
+      summary: Upload a VRM file, 0.x or 1.0
+      requestBody: {required: true, content: {application/octet-stream: {}}}
+      responses:
+        "201":
+          description: The file. A player wears it by setting its avatar's prop vrm to the id.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Avatar"}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /v1/avatars/{id}:
+    parameters: [{$ref: "#/components/parameters/Avatar"}]
+    get:
+      operationId: getCiphertext
+      summary: A VRM file, encrypted
+      responses:
+        "200": {description: "A nonce of 12 bytes, then the file under AES-256-GCM.", content: {application/octet-stream: {}}}
+        default: {$ref: "#/components/responses/Refused"}
+    delete:
+      operationId: deleteAvatar
+      summary: Delete one of the caller's files
+      responses:
+        "204": {description: It is gone.}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /v1/avatars/{id}/key:
+    parameters: [{$ref: "#/components/parameters/Avatar"}]
+    get:
+      operationId: getKey
+      summary: A file's key, for its owner and for players in a world where it is worn
+      responses:
+        "200": {description: The key., content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+  /v1/openapi.yaml:
+    get:
+      operationId: getOpenAPI
+      summary: This description
+      security: []
+      responses:
+        "200": {description: OpenAPI 3.1., content: {application/yaml: {}}}
+        default: {$ref: "#/components/responses/Refused"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, bearerFormat: JWT}
+    name: {type: http, scheme: basic, description: "A player's id and no password, while login by name alone is allowed."}
+
+  parameters:
+    World: {name: world, in: path, required: true, description: The id of a world or a copy., schema: {type: string}}
+    Avatar: {name: id, in: path, required: true, schema: {type: string}}
+
+  responses:
+    Refused:
+      description: Nothing has changed. The status is 400, 401, 403, 404, 409, 413, 429, 500 or 503.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}
+
+  schemas:
+    Refusal:
+      type: object
+      required: [code, error, retry]
+      properties:
+        ok: {const: false}
+        id: {description: "The command's id, if it had one."}
+        code: {type: string, description: "One of the protocol's codes, or unauthorized, too_large or queued."}
+        error: {type: string, description: A sentence for people.}
+        limit: {type: string, description: The limit that was passed.}
+        retry: {type: boolean, description: The same request may succeed later.}
+    Reply:
+      type: object
+      description: The command's results stand beside ok.
+      required: [ok]
+      properties:
+        ok: {const: true}
+      additionalProperties: true
+    LoginMethods:
+      type: object
+      required: [guests, name_only]
+      properties:
+        guests: {type: boolean}
+        name_only: {type: boolean}
+    Guest:
+      type: object
+      required: [player, name, token, expires]
+      properties:
+        player: {type: string, description: The MQTT username.}
+        name: {type: string}
+        token: {type: string, description: The MQTT password.}
+        expires: {type: integer}
+    World:
+      type: object
+      required: [id, base, players, epoch, loaded, version, settings]
+      properties:
+        id: {type: string}
+        base: {type: string, description: "The world that this is a copy of, or its own id."}
+        name: {type: string, description: What players call a copy that they meet in.}
+        players: {type: integer, description: Its own; each copy counts apart.}
+        epoch: {type: integer}
+        loaded: {type: boolean, description: A host runs it now.}
+        version: {type: integer, description: Rises when its definition changes.}
+        settings:
+          type: object
+          description: As in the world file, with the defaults filled in.
+          required: [max_players]
+          properties:
+            title: {type: string}
+            max_players: {type: integer}
+          additionalProperties: true
+    WorldList:
+      type: object
+      required: [worlds]
+      properties:
+        worlds: {type: array, items: {$ref: "#/components/schemas/World"}}
+    WorldState:
+      type: object
+      allOf: [{$ref: "#/components/schemas/World"}]
+      required: [time, data, present, entities]
+      properties:
+        time: {type: number, description: When it was read.}
+        data: {type: object, additionalProperties: true, description: The game's saved data; empty unless an admin or a service asks.}
+        present: {type: array, items: {$ref: "#/components/schemas/Player"}}
+        entities: {type: array, items: {$ref: "#/components/schemas/Entity"}, description: In order of id.}
+        next: {type: string, description: The after of the next page; absent on the last.}
+    Player:
+      type: object
+      required: [id, online]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        online: {type: boolean, description: False during the grace period.}
+    Entity:
+      type: object
+      required: [id, pos, owner_epoch, props]
+      properties:
+        id: {type: string}
+        parent: {type: string}
+        pos: {type: array, items: {type: number}, minItems: 3, maxItems: 3, description: In world space.}
+        owner: {type: string}
+        owner_epoch: {type: integer}
+        props: {type: object, additionalProperties: true}
+    Avatar:
+      type: object
+      required: [id, version, bytes]
+      properties:
+        id: {type: string}
+        version: {type: string, description: Of VRM.}
+        bytes: {type: integer, description: The size of the ciphertext.}
+    Wardrobe:
+      type: object
+      required: [avatars, max_bytes]
+      properties:
+        avatars: {type: array, items: {$ref: "#/components/schemas/Avatar"}}
+        max_bytes: {type: integer, description: The largest upload; 0 if there are none.}
+    Key:
+      type: object
+      required: [key, player]
+      properties:
+        key: {type: string, contentEncoding: base64}
+        player: {type: string, description: Who uploaded the file. Viewers draw it on nobody else.}

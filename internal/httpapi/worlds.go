@@ -85,7 +85,7 @@ func (a *api) postCommand(_ http.ResponseWriter, r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	command, err := readCommand(r)
+	command, op, err := readCommand(r)
 	if err != nil {
 		return nil, err
 	}
@@ -93,6 +93,8 @@ func (a *api) postCommand(_ http.ResponseWriter, r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The world sees only "an admin", so this line is the one record of which.
+	a.Logger.Info("a command came by HTTP", "admin", admin.Player, "world", world.ID, "op", op)
 	ctx, cancel := context.WithTimeout(r.Context(), a.Limits.CommandWait)
 	defer cancel()
 	reply, err := a.Store.RunCommand(ctx, world.ID, command)
@@ -119,11 +121,14 @@ func (a *api) admin(r *http.Request) (auth.Identity, error) {
 	return caller, err
 }
 
-func readCommand(r *http.Request) (schemas.Value, error) {
+func readCommand(r *http.Request) (command schemas.Value, op string, err error) {
 	body, err := readBody(r)
-	if err != nil {
-		return "", err
+	if err == nil {
+		command, err = schemas.Parse(body)
 	}
-	command, err := schemas.Parse(body)
-	return command, cmp.Or(err, command.Decode(&schemas.Command{}))
+	var head schemas.Command
+	if err == nil {
+		err = command.Decode(&head)
+	}
+	return command, head.Op, err
 }
