@@ -1,6 +1,10 @@
 package schemas
 
-import "github.com/hiroba/hiroba/schemas/geom"
+import (
+	"math"
+
+	"github.com/hiroba/hiroba/schemas/geom"
+)
 
 // OwnerMaster, as an Entity's owner, makes it follow the master role.
 const OwnerMaster = "master"
@@ -23,7 +27,10 @@ type Entity struct {
 func (e *Entity) Local() geom.Transform {
 	local := geom.At(e.Pos)
 	if e.Rot != nil {
-		local.Rot = e.Rot.Normalized()
+		// Normalising twice can flip the last bit, and then an exported world would not import the same.
+		if local.Rot = *e.Rot; math.Abs(e.Rot.Length()-1) > 1e-15 {
+			local.Rot = e.Rot.Normalized()
+		}
 	}
 	if e.Scale != nil {
 		local.Scale = *e.Scale

@@ -20,6 +20,9 @@ func (w *World) Validate() error {
 	if strings.Contains(w.ID, ".") {
 		return faultAt("id", "must not contain a dot, which marks the copies of a world")
 	}
+	if strings.TrimSpace(w.ID) != w.ID {
+		return faultAt("id", "must not start or end with a space, which nobody would see in a topic")
+	}
 	if err := w.check(); err != nil {
 		return err
 	}

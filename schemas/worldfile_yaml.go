@@ -46,7 +46,7 @@ func parseYAML(data []byte) (*yaml.Node, *FileError) {
 			parts := yamlError.FindStringSubmatch(err.Error())
 			line, _ := strconv.Atoi(parts[1]) // The library leaves out line 1.
 			return nil, &FileError{Line: max(line, 1), Problem: "This is not valid YAML: " + parts[2] +
-				". Check the brackets, quotes and indentation (spaces, never tabs) from here on."}
+				". Check the brackets, quotes and indentation (plain spaces, never tabs or no-break spaces) from here on."}
 		case isBlank(next.Content[0]):
 		case root != nil:
 			return nil, problemAt(&next, "A second document starts here; give each world a file of its own.")

@@ -1,0 +1,7 @@
+package schemas
+
+// The wire forms of Input and Drive.
+type (
+	InputMessage = inputMessage
+	DriveMessage = driveMessage
+)
