@@ -17,6 +17,10 @@ const (
 	// settledSamples is how many it takes to tell the drift, too, through 40 ms of jitter.
 	settledSamples = 500
 	recentSamples  = 16
+	// On a route that is narrowCorridor there and back, a few samples leave nothing to learn.
+	narrowCorridor = 2
+	// searchGap spaces the searches for the drift, each of which costs as much as sixty samples.
+	searchGap = 400
 
 	// usualDrift is what to expect of a quartz clock until samples show otherwise.
 	usualDrift = 40e-6
@@ -46,8 +50,9 @@ func (s Sample) lower() float64 { return s.Answered - s.Received }
 // since a quick way there and a quick way back seldom fall in one exchange. It reads no clock
 // itself and is not safe for concurrent use. The zero Estimator is ready.
 type Estimator struct {
-	samples []Sample
-	fit     fit
+	samples    []Sample
+	fit        fit
+	searchedAt float64
 
 	// shown is the offset that Now used at the local time shownAt.
 	shown, shownAt float64
@@ -73,10 +78,17 @@ func (e *Estimator) Add(s Sample) {
 		e.samples = slices.Delete(e.samples, 0, 1)
 	}
 	e.samples = slices.DeleteFunc(e.samples, func(old Sample) bool { return s.Received-old.Received > maxSampleAge })
-	if e.samples = append(e.samples, s); e.fit.excludes(s) || shifted(e.samples, s.Received) {
-		e.samples = append(e.samples[:0], s) // A clock was stepped or paused, so the others are wrong now.
+	e.samples = append(e.samples, s)
+	search := len(e.samples) <= 2*recentSamples || s.Received-e.searchedAt >= searchGap
+	if e.fit.excludes(s) || search && shifted(e.samples, s.Received) {
+		e.samples, search = append(e.samples[:0], s), true // A clock was stepped or paused, so the others are wrong now.
 	}
-	e.fit, _ = bestFit(e.samples, s.Received)
+	if search {
+		e.fit, _ = bestFit(e.samples, s.Received)
+		e.searchedAt = s.Received
+	} else {
+		e.fit = corridor(e.samples, s.Received, e.fit.drift)
+	}
 }
 
 // excludes reports whether a sample can't be true if the corridor is.
@@ -165,7 +177,9 @@ func (e *Estimator) Now(local float64) float64 {
 func (e *Estimator) Ready() bool { return len(e.samples) > 0 }
 
 // Settled reports whether there are enough samples to take new ones at a slower pace.
-func (e *Estimator) Settled() bool { return len(e.samples) >= settledSamples }
+func (e *Estimator) Settled() bool {
+	return len(e.samples) >= settledSamples || len(e.samples) >= recentSamples && e.fit.width() <= narrowCorridor
+}
 
 // Uncertainty returns how wrong Now could be at worst: if all of the quickest round trip were
 // spent in one direction. On a route that is as long both ways, it is far less wrong.

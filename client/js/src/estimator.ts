@@ -6,6 +6,8 @@ const MAX_SAMPLES = 512;
 const MAX_SAMPLE_AGE = 10 * 60_000;
 const SETTLED_SAMPLES = 500;
 const RECENT_SAMPLES = 16;
+const NARROW_CORRIDOR = 2;
+const SEARCH_GAP = 400;
 const USUAL_DRIFT = 40e-6;
 const MAX_DRIFT = 2000e-6;
 const MAX_SLEW = 0.05;
@@ -40,6 +42,7 @@ export class Estimator {
   #fit: Fit = { at: 0, base: 0, lower: 0, width: 0, drift: 0 };
   #shown?: { offset: number; at: number };
   #latest = 0;
+  #searchedAt = 0;
 
   get count(): number {
     return this.#samples.length;
@@ -47,7 +50,7 @@ export class Estimator {
 
   /** Whether there are enough samples to take new ones at a slower pace. */
   get settled(): boolean {
-    return this.count >= SETTLED_SAMPLES;
+    return this.count >= SETTLED_SAMPLES || (this.count >= RECENT_SAMPLES && this.#fit.width <= NARROW_CORRIDOR);
   }
 
   /** How wrong `now` could be, if all of the quickest round trip were spent in one direction. */
@@ -61,8 +64,15 @@ export class Estimator {
     if (!(trip >= -1 && trip < MAX_SAMPLE_AGE) || sample.received < sample.sent) return;
     const now = sample.received;
     const samples = [...this.#samples.slice(1 - MAX_SAMPLES).filter((old) => now - old.received <= MAX_SAMPLE_AGE), sample];
-    this.#samples = excludes(this.#fit, sample) || shifted(samples, now) ? [sample] : samples;
-    [this.#fit] = bestFit(this.#samples, now);
+    const search = samples.length <= 2 * RECENT_SAMPLES || now - this.#searchedAt >= SEARCH_GAP;
+    const stepped = excludes(this.#fit, sample) || (search && shifted(samples, now));
+    this.#samples = stepped ? [sample] : samples;
+    if (search || stepped) {
+      [this.#fit] = bestFit(this.#samples, now);
+      this.#searchedAt = now;
+    } else {
+      this.#fit = corridor(samples, now, this.#fit.drift);
+    }
   }
 
   /** The remote time at a local one. It never runs backwards, and is 0 before the first sample. */
