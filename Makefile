@@ -10,9 +10,10 @@ export PATH := $(PATH):$(TOOLS)/bin
 GO_MODULES := $(dir $(wildcard go.mod deploy/*/go.mod))
 PAGE_SOURCES := $(shell find web/src client/js/src -type f) web/index.html web/vite.config.ts
 DIST ?= dist
+IMAGE ?= hiroba:dev
 ARCHIVE := hiroba-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: run build dist test lint test-go test-js test-browser tools fuzz faults bench-peer clean
+.PHONY: run build dist image test lint test-go test-js test-browser tools fuzz faults bench-peer clean
 
 run: build ## Serve the lobby. Flags go in ARGS.
 	bin/hiroba serve $(ARGS)
@@ -26,6 +27,11 @@ dist: web/dist/page/index.html ## Pack the binary and the manual, for GOOS and G
 	cp -R README.md CHANGELOG.md docs "$(DIST)/$(ARCHIVE)"
 	tar -C "$(DIST)" -czf "$(DIST)/$(ARCHIVE).tar.gz" $(ARCHIVE)
 	rm -rf "$(DIST)/$(ARCHIVE)"
+
+image: web/dist/page/index.html ## Pack the container image IMAGE, for GOARCH, with no engine.
+	GOOS=linux go build -ldflags=-s -o "$(DIST)/image/" ./cmd/hiroba
+	dist=$$(cd "$(DIST)" && pwd) && GOOS= GOARCH= go run -C deploy/image . -binary "$$dist/image/hiroba" -tag "$(IMAGE)" -out "$$dist/hiroba-image.tar"
+	rm -rf "$(DIST)/image"
 
 test: lint test-js test-go test-browser ## Run every check.
 
