@@ -1,0 +1,31 @@
+# For a Postgres that somebody else runs. Copy this folder, and change every example.com.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: hiroba
+
+resources:
+  - ../base
+  - network.yaml
+
+images:
+  - {name: hiroba, newName: registry.example.com/hiroba, newTag: v1}
+
+# Your own settings and world files:
+#
+# configMapGenerator:
+#   - name: broker
+#     behavior: merge
+#     literals:
+#       - HIROBA_JWKS_URL=https://login.example.com/.well-known/jwks.json
+#       - HIROBA_TOKEN_ISSUER=https://login.example.com/
+#       - HIROBA_TOKEN_AUDIENCE=hiroba
+#   - name: world-files
+#     behavior: replace
+#     files:
+#       - worlds/town.yaml
+
+patches:
+  - target: {kind: Ingress}
+    patch: |
+      - {op: add, path: /spec/rules/0/host, value: world.example.com}
+      - {op: add, path: /spec/tls, value: [{hosts: [world.example.com], secretName: hiroba-tls}]}
