@@ -36,7 +36,7 @@ func (w *World) checkLine(r *request, line schemas.Chat) error {
 	if line.Nearby && (r.player == nil || r.player.Spectating()) {
 		return schemas.Refuse(schemas.CodeForbidden, "Only a player with an avatar is near anyone.")
 	}
-	if !r.Privileged() && !r.player.chatRate.allow(w.limits.MaxChatRate, w.now) {
+	if !r.Privileged() && !r.player.allowed.chat.allow(w.limits.MaxChatRate, w.now) {
 		return schemas.Refuse(schemas.CodeRateLimited, "A player may send %g lines a second.", w.limits.MaxChatRate).Past("max-chat-rate")
 	}
 	return nil
@@ -81,7 +81,7 @@ func (w *World) blockersOf(speaker string) (blockers []string) {
 
 // recall answers the history command.
 func (w *World) recall(r *request) (any, error) {
-	if !r.Privileged() && !r.player.historyRate.allow(maxHistoryRate, w.now) {
+	if !r.Privileged() && !r.player.allowed.history.allow(maxHistoryRate, w.now) {
 		return nil, schemas.Refuse(schemas.CodeRateLimited, "A player may ask for the history %d times a second.", maxHistoryRate).Past("history-rate")
 	}
 	history := schemas.History{Messages: []schemas.Chat{}}

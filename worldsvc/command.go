@@ -1,6 +1,7 @@
 package worldsvc
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/hiroba/hiroba/schemas"
@@ -149,6 +150,9 @@ func (w *World) runDurable(r *request, command op) {
 		w.complain(r, err)
 		return
 	}
+	if !r.Privileged() {
+		defer w.charge(r.player, w.sim.Effort())
+	}
 	w.ordered = true
 	result, err := command.run(w, r)
 	w.ordered = false
@@ -192,6 +196,11 @@ func (w *World) repeat(r *request, key repeatKey) bool {
 func (w *World) checkDurable(r *request, command op) error {
 	if err := w.checkAudience(r, command.from); err != nil || r.storedID != 0 {
 		return err
+	}
+	if command.from == actors && !r.Privileged() {
+		if err := cmp.Or(w.checkRows(r.player), w.checkCarry(r.player)); err != nil {
+			return err
+		}
 	}
 	if r.ID != "" && len(w.repeats.replies) >= maxRemembered {
 		return schemas.Refuse(schemas.CodeRateLimited, "The world has run %d durable commands in a minute.", maxRemembered).Past("remembered-replies")

@@ -49,7 +49,7 @@ func (w *World) askConsent(e *sim.Entity, asker *Player) {
 	if e == nil || asker == nil {
 		return
 	}
-	if owner := w.Player(e.Owner); owner != nil && !owner.blocks(asker.ID()) && asker.emitRate.allow(w.limits.MaxEmitRate, w.now) {
+	if owner := w.Player(e.Owner); owner != nil && !owner.blocks(asker.ID()) && asker.allowed.emit.allow(w.limits.MaxEmitRate, w.now) {
 		w.tell(owner, w.event(schemas.EventRequest, encounter{Entity: e.ID, Player: asker.ID()}))
 	}
 }

@@ -20,7 +20,7 @@ func (w *World) emit(r *request, emit schemas.Emit) (any, error) {
 		return nil, schemas.Refuse(schemas.CodeForbidden, "Event names that start with %q are the world's own.", schemas.EventPrefix)
 	case len(emit.Data) > w.limits.MaxPropsBytes:
 		return nil, schemas.Refuse(schemas.CodeLimit, "The data takes %d bytes as JSON, and the limit is %d.", len(emit.Data), w.limits.MaxPropsBytes).Past("max-props-bytes")
-	case !r.Privileged() && !r.player.emitRate.allow(w.limits.MaxEmitRate, w.now):
+	case !r.Privileged() && !r.player.allowed.emit.allow(w.limits.MaxEmitRate, w.now):
 		return nil, schemas.Refuse(schemas.CodeRateLimited, "A player may emit %g events a second.", w.limits.MaxEmitRate).Past("max-emit-rate")
 	}
 	event := schemas.Event{Name: emit.Name, From: r.Player, Data: emit.Data, Time: w.now}

@@ -90,6 +90,7 @@ func (w *World) nextSince() float64 {
 // reserve keeps a player's place from the moment that it asks.
 func (w *World) reserve(row store.Player) *Player {
 	p := &Player{world: w, row: row, seenAt: w.now, snapshotTopic: schemas.OutTopic(w.ID(), row.ID, schemas.KindSnapshot)}
+	p.allowed = w.tabs.reopen(row.ID)
 	w.players[row.ID] = p
 	*w.headCount(p)++
 	p.unwatch = w.outside.watch(row.ID)

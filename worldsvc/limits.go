@@ -9,6 +9,7 @@ type Limits struct {
 	MaxSpectators        int           `name:"max-spectators" default:"100" help:"Spectators in one world, besides admins and services."`
 	MaxEntities          int           `name:"max-entities" default:"200000" help:"Entities in one world, beyond which spawn is refused."`
 	MaxEntitiesPerPlayer int           `name:"max-entities-per-player" default:"1000" help:"Entities that one player has spawned in one world."`
+	MaxSolidsPerPlayer   int           `name:"max-solids-per-player" default:"256" help:"How many of those may have a box; with 0, no player can stand a wall in another's way."`
 	MaxPropsBytes        int           `name:"max-props-bytes" default:"16384" help:"Size as JSON of an entity's props, of saved data and of an event's data."`
 	MaxChatLength        int           `name:"max-chat-length" default:"1000" help:"Characters in a line of chat."`
 	MaxChatRate          float64       `name:"max-chat-rate" default:"20" help:"Lines of chat a second from one player, with bursts of ten seconds' worth."`
@@ -22,7 +23,7 @@ type Limits struct {
 func DefaultLimits() Limits {
 	return Limits{
 		MaxWorlds: 2000, MaxCopies: 1000, MaxSpectators: 100,
-		MaxEntities: 200_000, MaxEntitiesPerPlayer: 1000, MaxPropsBytes: 16 << 10,
+		MaxEntities: 200_000, MaxEntitiesPerPlayer: 1000, MaxSolidsPerPlayer: 256, MaxPropsBytes: 16 << 10,
 		MaxChatLength: 1000, MaxChatRate: 20, MaxEmitRate: 60, MaxVoices: 4,
 		UnloadAfter: time.Minute,
 	}
@@ -31,7 +32,10 @@ func DefaultLimits() Limits {
 // The limits that no deployment should need to change.
 const (
 	burstSeconds    = 10
-	maxHistoryRate  = 6       // requests a second, each of which may have a long answer
+	maxHistoryRate  = 6      // requests a second, each of which may have a long answer
+	maxCarryRate    = 50_000 // descendants a second that move with a player's entities
+	maxRowRate      = 2000   // rows a second that a player's commands write, past freeRows each
+	freeRows        = 4
 	maxBlocked      = 1000    // players that one player blocks
 	maxBacklog      = 50_000  // messages and log lines that wait for a commit
 	maxRemembered   = 500_000 // replies kept for repeats

@@ -27,9 +27,9 @@ type Player struct {
 	seenAt  float64
 	unwatch func()
 
-	snapshotTopic                   string
-	chatRate, emitRate, historyRate allowance
-	voice                           voice
+	snapshotTopic string
+	allowed       allowances
+	voice         voice
 }
 
 // ID returns the player's id.
@@ -168,16 +168,4 @@ func (w *World) mergeData(_ *request, data schemas.Data) (any, error) {
 	}
 	err = p.mergeData(data.Data)
 	return schemas.Data{Player: p.ID(), Data: p.row.Data}, err
-}
-
-// allowance is a token bucket on the world's clock, whose zero value is full.
-type allowance struct{ paidUntil float64 }
-
-func (a *allowance) allow(perSecond, now float64) bool {
-	paidUntil := max(a.paidUntil, now) + 1000/perSecond
-	if paidUntil > now+1000*burstSeconds {
-		return false
-	}
-	a.paidUntil = paidUntil
-	return true
 }

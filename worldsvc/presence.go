@@ -89,6 +89,7 @@ func (w *World) remove(p *Player) {
 	}
 	p.unwatch()
 	delete(w.players, p.ID())
+	w.tabs.keep(p.ID(), p.allowed, w.now)
 	*w.headCount(p)--
 	w.present = slices.DeleteFunc(w.present, func(other *Player) bool { return other == p })
 	w.noteRole(p)

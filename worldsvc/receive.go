@@ -59,12 +59,20 @@ func (w *World) receiveTransform(p *Player, payload []byte) (first error) {
 	}
 	w.drives = drives
 	for i := range drives {
-		err := w.sim.Drive(p.body, &drives[i])
+		if err := w.checkCarry(p); err != nil {
+			return err
+		}
+		err := w.drive(p, &drives[i])
 		if _, corrected := errors.AsType[*sim.Correction](err); corrected || first == nil {
 			first = err
 		}
 	}
 	return first
+}
+
+func (w *World) drive(p *Player, drive *schemas.Drive) error {
+	defer w.charge(p, w.sim.Effort())
+	return w.sim.Drive(p.body, drive)
 }
 
 func errNotJoined() *schemas.Refusal {

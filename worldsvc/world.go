@@ -66,6 +66,7 @@ type World struct {
 	history    []schemas.Chat
 	repeats    repeats
 	complaints complaints
+	tabs       tabs
 	voices     voices
 	info       announcedInfo
 	slowWork   int
@@ -88,7 +89,10 @@ func newWorld(saved *store.Saved, game Game, limits Limits, outside surroundings
 	}
 	settings := saved.Definition.Settings
 	timeline := schemas.Timeline{Origin: saved.Origin, TickRate: settings.TickRate}
-	quotas := sim.Quotas{Entities: limits.MaxEntities, EntitiesPerPlayer: limits.MaxEntitiesPerPlayer, PropsBytes: limits.MaxPropsBytes}
+	quotas := sim.Quotas{
+		Entities: limits.MaxEntities, EntitiesPerPlayer: limits.MaxEntitiesPerPlayer,
+		SolidsPerPlayer: limits.MaxSolidsPerPlayer, PropsBytes: limits.MaxPropsBytes,
+	}
 	w.sim = sim.New(settings, saved.Origin, timeline.TickAt(now), quotas, seedOf(saved.Lease))
 	w.mirror = newMirror(w.sim, feed.New(settings, timeline, saved.Epoch, limits.SnapshotBytes))
 	w.ledger.seq = saved.Seq

@@ -48,22 +48,47 @@ func (w *World) passOnContact() {
 	}
 }
 
+// A heap of n things has n² pairs, so each player gets a budget a tick: passing a neighbour over
+// costs 1, and testing it testCost. That is enough for 250 things that are all near each other.
+// Those past the budget come first in the next tick.
+const (
+	contactBudget = 100_000
+	testCost      = 100
+)
+
 // findTouches pairs each player's entity that has moved, by itself or in its hands, with those that it touches.
 func (w *World) findTouches() (touches []pair) {
+	var movers []*Entity
 	for _, p := range w.players {
-		for mover := range w.owned[p.ID] {
-			if !mover.Contact || !mover.movedSince(w.tick-1) {
-				continue
+		movers = movers[:0]
+		for e := range w.owned[p.ID] {
+			if e.Contact && e.movedSince(w.tick-1) {
+				movers = append(movers, e)
 			}
-			pose := mover.World(w.Now())
-			w.near(pose.Pos, mover.extent(pose), func(other *Entity) {
-				if other != mover && !other.IsAvatar() && other.Contact && touch(mover, pose, other, other.World(w.Now())) {
-					touches = append(touches, pair{mover, other})
-				}
-			})
+		}
+		slices.SortFunc(movers, byID)
+		for i, spent := 0, 0; i < len(movers) && spent < contactBudget; i++ {
+			p.contactTurn = (p.contactTurn + 1) % len(movers)
+			spent += w.appendTouches(&touches, movers[p.contactTurn])
 		}
 	}
 	return touches
+}
+
+// appendTouches adds what one entity touches, and returns what the search cost.
+func (w *World) appendTouches(touches *[]pair, mover *Entity) (cost int) {
+	pose := mover.World(w.Now())
+	w.near(pose.Pos, mover.extent(pose), func(other *Entity) {
+		cost++
+		if other == mover || other.IsAvatar() || !other.Contact || !mover.indexed.overlaps(&other.indexed, touchSlack) {
+			return
+		}
+		cost += testCost
+		if touch(mover, pose, other, other.World(w.Now())) {
+			*touches = append(*touches, pair{mover, other})
+		}
+	})
+	return cost
 }
 
 func (e *Entity) movedSince(tick int64) bool {

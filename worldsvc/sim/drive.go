@@ -92,6 +92,7 @@ func (w *World) moveThing(e *Entity, local geom.Transform, vel geom.Vec3, telepo
 		return
 	}
 	w.leaveHome(e)
+	w.effort.Carried += descendants(e.node)
 	e.Vel, e.Teleported = vel, e.Teleported || teleport
 	w.place(e, e.parent, local)
 }

@@ -46,6 +46,10 @@ func (w *World) checkSpawn(actor Actor, def *schemas.Entity) error {
 	case actor.Privileged():
 	case w.created[actor.Player] >= w.quotas.EntitiesPerPlayer:
 		return schemas.Refuse(schemas.CodeLimit, "A player may have %d spawned entities: despawn one first.", w.quotas.EntitiesPerPlayer).Past("max-entities-per-player")
+	case def.Box != nil && w.solids[actor.Player] >= w.quotas.SolidsPerPlayer:
+		return schemas.Refuse(schemas.CodeLimit, "A player may have %d spawned entities with a box.", w.quotas.SolidsPerPlayer).Past("max-solids-per-player")
+	case def.Trigger != nil:
+		return schemas.Refuse(schemas.CodeForbidden, "Only a service or an admin may spawn a trigger, since the game's rules act on it.")
 	case def.Owner != "" && def.Owner != actor.Player && def.Owner != schemas.OwnerMaster:
 		return schemas.Refuse(schemas.CodeForbidden, "The spawner owns what it spawns: give it afterwards.")
 	}

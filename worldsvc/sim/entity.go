@@ -122,9 +122,7 @@ func (w *World) enlist(e *Entity) {
 		return
 	}
 	w.listOwner(e)
-	if e.Creator != "" {
-		w.created[e.Creator]++
-	}
+	w.countCreated(e, 1)
 	if e.FollowsMaster {
 		w.followers.add(e)
 	}
@@ -144,13 +142,25 @@ func (w *World) delist(e *Entity) {
 		return
 	}
 	w.unlistOwner(e)
-	if w.created[e.Creator]--; w.created[e.Creator] <= 0 {
-		delete(w.created, e.Creator)
-	}
+	w.countCreated(e, -1)
 	delete(w.followers, e)
 	delete(w.triggers, e)
 	if e.Contact {
 		w.colliders--
+	}
+}
+
+// countCreated counts a thing for or against its creator's quotas.
+func (w *World) countCreated(e *Entity, change int) {
+	if e.Creator == "" {
+		return
+	}
+	if e.Box != nil {
+		w.solids[e.Creator] += change
+	}
+	if w.created[e.Creator] += change; w.created[e.Creator] == 0 {
+		delete(w.created, e.Creator)
+		delete(w.solids, e.Creator)
 	}
 }
 

@@ -130,6 +130,7 @@ func (w *World) reparent(e, parent *Entity) {
 		return
 	}
 	w.leaveHome(e)
+	w.effort.Carried += descendants(e.node)
 	w.shakeOffRiders(e)
 	from, to := w.frameOf(e.parent), w.frameOf(parent)
 	local := w.LocalIn(e, parent)

@@ -34,6 +34,14 @@ func largeCell() cell { return cell{math.MaxInt32, math.MaxInt32} }
 type indexEntry struct {
 	cell  cell
 	filed bool
+	// origin and extent let a search pass an entity over without working out its pose.
+	origin geom.Vec3
+	extent float64
+}
+
+// overlaps reports whether two filed entities may come within slack of each other.
+func (a *indexEntry) overlaps(b *indexEntry, slack float64) bool {
+	return a.origin.Distance(b.origin) <= a.extent+b.extent+slack
 }
 
 func cellAt(x, z float64) cell {
@@ -62,13 +70,15 @@ func (x *index) unfile(e *Entity) {
 
 func (x *index) file(e *Entity, pose geom.Transform) {
 	at := cellAt(pose.Pos[0], pose.Pos[2])
-	if e.extent(pose) > smallRadius {
+	extent := e.extent(pose)
+	if extent > smallRadius {
 		at = largeCell()
 	}
-	if entry := (indexEntry{cell: at, filed: true}); entry != e.indexed {
+	if !e.indexed.filed || e.indexed.cell != at {
 		x.unfile(e)
-		e.indexed, x.cells[at] = entry, append(x.cells[at], e)
+		x.cells[at] = append(x.cells[at], e)
 	}
+	e.indexed = indexEntry{cell: at, filed: true, origin: pose.Pos, extent: extent}
 }
 
 // extent is how far from its origin an entity can be touched or hit.

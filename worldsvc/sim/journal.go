@@ -68,6 +68,7 @@ func (w *World) noteMoved(e *Entity) {
 func (w *World) noteChanged(e *Entity) {
 	if !e.changed {
 		e.changed = true
+		w.effort.Rows += 1 + propsBytes(e.Props)/propsBytesPerRow
 		w.journal.Changed = append(w.journal.Changed, e)
 	}
 }

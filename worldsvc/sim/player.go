@@ -26,6 +26,8 @@ type Player struct {
 	leash     leash
 	heardAt   int64
 	steppedAt int64 // the tick as of which the body last met the platforms
+	// contactTurn is the last of the player's moving things that was tested for contact.
+	contactTurn int
 }
 
 // Body returns the exact state that the player's own client predicts from.
@@ -125,11 +127,11 @@ func (w *World) Forget(id string) {
 	}
 	for _, e := range w.entities {
 		if e.Creator == id {
+			w.countCreated(e, -1)
 			e.Creator = ""
 			w.noteChanged(e)
 		}
 	}
-	delete(w.created, id)
 }
 
 // Rename changes the name on a player's avatar.

@@ -15,6 +15,7 @@ import (
 type Quotas struct {
 	Entities          int
 	EntitiesPerPlayer int
+	SolidsPerPlayer   int
 	PropsBytes        int
 }
 
@@ -40,6 +41,7 @@ type World struct {
 	entities map[string]*Entity
 	owned    map[string]entitySet // by owner; avatars and the server's entities are left out
 	created  map[string]int       // by creator
+	solids   map[string]int       // those of them that have a box
 
 	players map[string]*Player
 	roster  []*Player // those with an avatar, longest present first
@@ -55,6 +57,7 @@ type World struct {
 
 	index   *index // built by the first query
 	journal Journal
+	effort  Effort
 }
 
 // New returns an empty world at the given tick. The seed decides spawn points and made-up ids.
@@ -64,7 +67,7 @@ func New(settings schemas.Settings, origin float64, tick int64, quotas Quotas, s
 		Settings: settings, Timeline: timeline, quotas: quotas, tick: tick,
 		random:   rand.New(rand.NewPCG(seed, 0)),
 		scene:    motion.NewScene(settings, timeline),
-		entities: map[string]*Entity{}, owned: map[string]entitySet{}, created: map[string]int{},
+		entities: map[string]*Entity{}, owned: map[string]entitySet{}, created: map[string]int{}, solids: map[string]int{},
 		players:   map[string]*Player{},
 		followers: entitySet{}, triggers: entitySet{}, coasting: entitySet{}, trailed: entitySet{},
 		touching: map[pair]int64{}, inside: map[pair]int64{},
