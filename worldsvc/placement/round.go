@@ -95,7 +95,7 @@ func (r *round) settleFree(ctx context.Context, where store.Whereabouts, request
 	case here:
 		r.load(ctx, where, freed)
 	case nowhere:
-		refusal := atLimit("max_worlds", "No server has room to load another world (%d each). Try again later.", r.options.MaxWorlds)
+		refusal := atLimit("max-worlds", "No server has room to load another world (%d each). Try again later.", r.options.MaxWorlds)
 		for _, q := range requests {
 			r.refuseOnce(q, refusal)
 		}

@@ -171,7 +171,7 @@ func TestPastTheLimitOnWorldsAJoinIsRefused(t *testing.T) {
 			c := newCluster(t, "first", "second")
 			c.ok(c.host(options).Load(t.Context(), "first"))
 			c.command("second", "alice", join)
-			c.awaitPublished(`"code":"limit"`, `"limit":"max_worlds"`, `"retry":true`)
+			c.awaitPublished(`"code":"limit"`, `"limit":"max-worlds"`, `"retry":true`)
 		})
 	}
 }

@@ -137,9 +137,9 @@ func (s *seating) fullestWithRoom(name string) (best *room) {
 func (s *seating) checkLimits(player string) *schemas.Refusal {
 	switch {
 	case len(s.rooms) >= s.maxCopies:
-		return atLimit("max_copies", "The world %q has all the %d copies that it may. Try again later.", s.base, s.maxCopies)
+		return atLimit("max-copies", "The world %q has all the %d copies that it may. Try again later.", s.base, s.maxCopies)
 	case len(s.places[player]) >= maxCopiesPerPlayer:
-		return atLimit("copies_per_player", "You are in %d copies of %q. Leave one before you make another.", maxCopiesPerPlayer, s.base)
+		return atLimit("copies-per-player", "You are in %d copies of %q. Leave one before you make another.", maxCopiesPerPlayer, s.base)
 	}
 	return nil
 }

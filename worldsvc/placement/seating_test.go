@@ -75,7 +75,7 @@ func TestFriendsMeetInANamedCopyThatStrangersAreNotSentTo(t *testing.T) {
 	c.command("arena", "carol", `{"op":"join","instance":"theirs"}`)
 	c.awaitHeard(c.awaitWorld("arena.1", 0), "alice "+joinOurs, "bob "+joinOurs)
 	c.awaitHeard(c.awaitWorld("arena.2", 0), "stranger "+joinAny)
-	c.awaitPublished("world/arena/out/carol/reply", `"limit":"max_copies"`)
+	c.awaitPublished("world/arena/out/carol/reply", `"limit":"max-copies"`)
 }
 
 func TestTheBaseWorldAnswersABannedPlayerAndAMalformedJoin(t *testing.T) {

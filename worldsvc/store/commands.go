@@ -15,11 +15,16 @@ import (
 // ErrUnanswered means that a command is queued but has not run yet. It will once a host can run it.
 var ErrUnanswered = errors.New("no world service has run it yet, and it stays queued")
 
+const queueTimeout = 10 * time.Second
+
 // RunCommand gives a world a command as admin, just as hiroba.command does, and waits for the reply
 // until ctx ends. A refusal by the world is a reply, not an error.
 func (s *Store) RunCommand(ctx context.Context, world string, command schemas.Value) (reply schemas.Value, err error) {
+	// Were ctx to cut the insert short, a command that is queued could be reported as one that is not.
+	queueing, cancel := context.WithTimeout(context.WithoutCancel(ctx), queueTimeout)
+	defer cancel()
 	var id int64
-	err = s.pool.QueryRow(ctx, `SELECT hiroba.command($1, $2::text::jsonb)`, storable(world), encodeValue(command)).Scan(&id)
+	err = s.pool.QueryRow(queueing, `SELECT hiroba.command($1, $2::text::jsonb)`, storable(world), encodeValue(command)).Scan(&id)
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == stateBadParameter {
 		return "", schemas.Refuse(schemas.CodeBadRequest, "%s", pgErr.Message)
 	}

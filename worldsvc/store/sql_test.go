@@ -2,11 +2,9 @@ package store_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/hiroba/hiroba/schemas"
 	"github.com/hiroba/hiroba/schemas/geom"
@@ -102,12 +100,11 @@ func TestRunCommandWaitsForTheReply(t *testing.T) {
 	_, err = f.RunCommand(f.ctx, "plaza", `{}`)
 	f.equal(schemas.AsRefusal(err, schemas.CodeInternal).Code, schemas.CodeBadRequest)
 
-	f.await("a command is queued in time and then left unanswered", func() bool {
-		ctx, cancel := context.WithTimeout(f.ctx, 50*time.Millisecond)
-		defer cancel()
-		_, err = f.RunCommand(ctx, "plaza", `{"op":"reset"}`)
-		return errors.Is(err, store.ErrUnanswered)
-	})
+	ended, cancel := context.WithCancel(f.ctx)
+	cancel()
+	_, err = f.RunCommand(ended, "plaza", `{"op":"reset"}`)
+	f.fails(err, store.ErrUnanswered)
+	f.shows(`SELECT count(*) FROM hiroba.commands WHERE reply IS NULL`, "(1)")
 }
 
 func TestAnalystsReadAllButWhispersAndChangeNothing(t *testing.T) {
