@@ -33,7 +33,7 @@ func TestAlertsAndTheManualNameOnlyMetricsThatExist(t *testing.T) {
 		}
 		for _, name := range names {
 			const role = "hiroba_analyst"
-			if name != role && !regexp.MustCompile(`(?m)^(# TYPE )?` + regexp.QuoteMeta(name) + `[ {]`).MatchString(exposed) {
+			if name != role && !regexp.MustCompile(`(?m)^(# TYPE )?`+regexp.QuoteMeta(name)+`[ {]`).MatchString(exposed) {
 				t.Errorf("%s names %s, which no service exposes", file, name)
 			}
 		}
