@@ -158,6 +158,22 @@ type losableBus struct {
 
 func (b *losableBus) Ready() bool { return !b.lost.Load() }
 
+// lateBus is not ready the first time that it is asked, as a remote one is not.
+type lateBus struct {
+	bus.Bus
+	asked atomic.Bool
+}
+
+func (b *lateBus) Ready() bool { return b.asked.Swap(true) }
+
+func TestAHostIsReadyOnlyOnceTheOthersKnowThatItTakesAShare(t *testing.T) {
+	c := newCluster(t)
+	c.host(Options{Bus: &lateBus{Bus: c.bus}})
+	if c.count(`hiroba_store.hosts WHERE capacity > 0`) != 1 {
+		t.Fatal("it is ready, and would be given no world")
+	}
+}
+
 func TestAHostWithoutABrokerGivesItsWorldsToOneThatHasOne(t *testing.T) {
 	c := newCluster(t, "plaza")
 	link := &losableBus{Bus: c.bus}

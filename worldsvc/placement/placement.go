@@ -117,7 +117,7 @@ func (p *Placer) ID() string { return p.id }
 // Ready reports whether a join sent now will be answered. It stays true while Postgres is away,
 // since the loaded worlds go on.
 func (p *Placer) Ready() bool {
-	return p.subscribed.Load() && p.pulse.latest.Load() != nil && !p.pulse.draining.Load() && p.options.Bus.Ready()
+	return p.subscribed.Load() && p.announced() && !p.pulse.draining.Load() && p.options.Bus.Ready()
 }
 
 // Available reports whether Postgres is reachable.

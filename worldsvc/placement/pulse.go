@@ -92,12 +92,29 @@ func (p *Placer) keepBeating(ctx context.Context) {
 			return
 		case <-ticker.C:
 		case <-p.pulse.hurry:
+		case <-p.whileUnannounced():
+			if !p.options.Bus.Ready() {
+				continue
+			}
 		}
 		if err := p.beat(ctx); err != nil && ctx.Err() == nil {
 			p.setAvailable(err)
 		}
 		p.wake.Raise()
 	}
+}
+
+// announced reports whether the other hosts, if there are any, have been told to count on this one.
+func (p *Placer) announced() bool {
+	return p.options.Exclusive || p.pulse.latest.Load().host(p.id).Capacity > 0
+}
+
+// whileUnannounced paces the wait for a broker, so that the host takes its share as soon as it has one.
+func (p *Placer) whileUnannounced() <-chan time.Time {
+	if p.announced() || p.pulse.draining.Load() || !p.Available() {
+		return nil
+	}
+	return time.After(roundPace)
 }
 
 func (p *Placer) beat(ctx context.Context) error {
