@@ -19,7 +19,8 @@ const (
 	// MaxCoordinate is in metres either side of the origin.
 	MaxCoordinate = 100_000
 	// MinScale and MaxScale bound each axis of a scale.
-	MinScale, MaxScale = 0.001, 1000
+	MinScale = 0.001
+	MaxScale = 1000
 	// MaxSpeed is how fast an avatar may be set to walk, in metres a second.
 	MaxSpeed = 100
 	// MaxVelocity bounds each axis of a driven entity's velocity, in metres a second.

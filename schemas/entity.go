@@ -6,7 +6,7 @@ import (
 	"github.com/hiroba/hiroba/schemas/geom"
 )
 
-// OwnerMaster, as an Entity's owner, makes it follow the master role.
+// OwnerMaster is the owner of an Entity that follows the master role.
 const OwnerMaster = "master"
 
 // Entity defines an entity, in a world file or a spawn command.

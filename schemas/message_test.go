@@ -113,7 +113,7 @@ func TestMessagesForgiveWhatClientsDo(t *testing.T) {
 
 func TestValidateRefusesNaNFromGoCode(t *testing.T) {
 	entity := Entity{Traits: Traits{Spin: math.NaN()}}
-	refusalOf(t, entity.Validate())
+	_ = refusalOf(t, entity.Validate())
 }
 
 func TestValueOfReplacesNUL(t *testing.T) {

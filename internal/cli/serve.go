@@ -54,7 +54,7 @@ func (p *Program) serve(ctx context.Context, logger *slog.Logger, config server.
 	config.Game, config.BuiltIn, config.Logger = p.Game, p.Worlds, logger
 	running, err := server.Start(ctx, config)
 	if err != nil && ctx.Err() != nil {
-		return nil // It was asked to stop, and has.
+		return nil //nolint:nilerr // It was asked to stop, and has.
 	}
 	if err != nil {
 		return err
