@@ -169,11 +169,8 @@ func (c *conn) refuse(r *route, request []byte, refusal *schemas.Refusal) {
 	if r.kind != schemas.KindCommand {
 		reply.About = r.kind
 	}
-	var asked struct {
-		ID schemas.Value `json:"id"`
-	}
-	if r.meter() == meterCommands && len(request) <= maxEchoedBytes && schemas.Unmarshal(request, &asked) == nil {
-		reply.ID = asked.ID
+	if r.meter() == meterCommands && len(request) <= maxEchoedBytes {
+		reply.ID = schemas.RequestID(request)
 	}
 	c.turn.writer.Publish(bus.Message{
 		Topic:   schemas.OutTopic(r.world, c.identity.Player, schemas.KindReply),

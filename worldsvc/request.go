@@ -32,6 +32,7 @@ func requestOf(in schemas.Inbound, payload []byte) (*request, error) {
 	}
 	var err error
 	if r.body, err = schemas.Parse(payload); err != nil {
+		r.ID = schemas.RequestID(payload)
 		return r, err
 	}
 	return r, r.readCommand()
@@ -45,8 +46,8 @@ func (r *request) readCommand() error {
 	if err := r.body.Decode(&fields); err != nil {
 		return err
 	}
-	if len(fields.ID) > maxRequestIDBytes {
-		return schemas.Refuse(schemas.CodeBadRequest, "An id may take %d bytes.", maxRequestIDBytes)
+	if len(fields.ID) > schemas.MaxRequestIDBytes {
+		return schemas.Refuse(schemas.CodeBadRequest, "An id may take %d bytes.", schemas.MaxRequestIDBytes)
 	}
 	if fields.ID != schemas.Null {
 		r.ID = fields.ID
@@ -59,8 +60,6 @@ func (r *request) readCommand() error {
 	}
 	return nil
 }
-
-const maxRequestIDBytes = 256
 
 // reply words the answer to a request.
 func (r *request) reply(result any, err error) schemas.Value {

@@ -202,3 +202,9 @@ func FuzzReceive(f *testing.F) {
 		}
 	})
 }
+
+func TestAMalformedCommandIsRefusedUnderItsID(t *testing.T) {
+	s := newStage(t, "", "alice")
+	reply := s.refused("alice", `{"id":"r1","op":"spawn","entity":{"pos":[NaN,0,0]}}`, schemas.CodeBadRequest)
+	equal(t, "id", field(reply, "id").Text(), "r1")
+}

@@ -88,7 +88,7 @@ func (f *refuser) reply(r request, refusal *schemas.Refusal) {
 	if !f.allow(r.in) {
 		return
 	}
-	reply := schemas.Reply{ID: idOf(r.payload), Refusal: refusal}
+	reply := schemas.Reply{ID: schemas.RequestID(r.payload), Refusal: refusal}
 	if r.in.Kind != schemas.KindCommand {
 		reply.About = r.in.Kind
 	}
@@ -124,13 +124,4 @@ func (f *refuser) publish(message bus.Message) {
 	defer f.mu.Unlock()
 	f.writer.Publish(message)
 	f.writer.Flush()
-}
-
-// idOf returns the id of a request, if it has one that can be read.
-func idOf(payload []byte) schemas.Value {
-	var request struct {
-		ID schemas.Value `json:"id"`
-	}
-	_ = schemas.Unmarshal(payload, &request) // A malformed request is refused without its id.
-	return request.ID
 }
