@@ -150,6 +150,10 @@ func TestHostEndToEnd(t *testing.T) {
 			stop()
 			s.start()
 			bob.await("/snapshot", `"epoch":2`, `"holder":"alice"`, `"pos":[1,0,0]`)
+			alice.await("/snapshot", `"epoch":2`, `"ack":1`)
+			alice.send(schemas.KindInput, `{"seq":1,"move":[1,0]}`)
+			alice.send(schemas.KindInput, `{"seq":2}`)
+			alice.await("/snapshot", `"ack":2`, `"pos":[1,0,0]`)
 			equal(t, "repeat", field(alice.ask(grab), "repeat"), "true")
 			equal(t, "history", strings.Contains(string(bob.ask(`{"op":"history"}`)), "hello"), true)
 

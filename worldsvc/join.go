@@ -154,7 +154,22 @@ func (w *World) resume(row store.Player, avatar *store.Entity) {
 		arrival.Props, arrival.Anim = avatar.Facts.Props, avatar.Facts.Anim
 	}
 	w.lastSince = max(w.lastSince, row.Since)
-	w.embody(w.reserve(row), arrival)
+	p := w.reserve(row)
+	w.embody(p, arrival)
+	if ack := row.Session.Ack; ack != 0 {
+		p.body.ResumeInputs(ack)
+		p.row.Session.Ack = 0 // After a crash it would no longer match the stored place.
+		w.ledger.notePlayer(p)
+	}
+}
+
+// handOver saves how far each player's inputs got, so that the next host applies none of them twice.
+func (w *World) handOver() {
+	for _, p := range w.present {
+		if p.row.Session.Ack = p.body.Ack(); p.row.Session.Ack != 0 {
+			w.ledger.notePlayer(p)
+		}
+	}
 }
 
 func (w *World) embody(p *Player, arrival sim.Arrival) {

@@ -131,6 +131,7 @@ func (r *runner) finish() error {
 			w.turnAway(in, payload, errMoving())
 		}
 	})
+	w.handOver()
 	for w.absorb(); !w.ledger.settled(); w.absorb() {
 		w.ledger.next.Refresh = false // What is new is for the next host.
 		if batch := w.takeBatch(true); batch != nil {

@@ -73,6 +73,11 @@ func (p *Player) ResetInputs() {
 	p.inputs = inputQueue{credit: p.inputs.credit, playedAt: p.inputs.playedAt}
 }
 
+// ResumeInputs goes on from the last input that another host applied.
+func (p *Player) ResumeInputs(ack int64) {
+	p.inputs.ack, p.inputs.accepted, p.inputs.sequenced = ack, ack, true
+}
+
 // Input queues one input. One that was already accepted is dropped without a word.
 func (w *World) Input(p *Player, in schemas.Input) error {
 	q := &p.inputs

@@ -102,6 +102,8 @@ type Session struct {
 	Role     schemas.Role     `json:"role,omitzero"`
 	// Speed overrides the world's.
 	Speed *float64 `json:"speed,omitzero"`
+	// Ack is the last input applied. It is set only between one host's stop and the next one's start.
+	Ack int64 `json:"ack,omitzero"`
 }
 
 // Avatar is what an absent player comes back to.
