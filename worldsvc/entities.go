@@ -12,6 +12,9 @@ func (w *World) spawn(r *request, spawn schemas.Spawn) (any, error) {
 }
 
 func (w *World) set(r *request, set schemas.Set) (any, error) {
+	if set.Props == nil && set.Parent == "" && set.Anim == "" {
+		return nil, schemas.Refuse(schemas.CodeBadRequest, `This needs "props", "parent" or "anim". To move an entity, publish to the transform topic.`)
+	}
 	return nil, w.sim.Set(r.Actor, set)
 }
 
@@ -61,7 +64,11 @@ func owned(e *sim.Entity, err error) (any, error) {
 	return schemas.Owned{Entity: e.ID, Owner: e.Owner, OwnerEpoch: e.OwnerEpoch}, nil
 }
 
-func (w *World) reset(_ *request, target schemas.Target) (any, error) {
+// reset shares teleport's fields, since it would take a command that names a player to mean everything.
+func (w *World) reset(_ *request, target schemas.Teleport) (any, error) {
+	if target.Player != "" {
+		return nil, schemas.Refuse(schemas.CodeBadRequest, `reset takes "entity", or nothing for the whole world. To send a player back, use teleport.`)
+	}
 	return nil, w.sim.Reset(w.definition.Entities, target.Entity)
 }
 

@@ -172,3 +172,15 @@ func TestEditingTheFileKeepsWhatPlayersMadeOrOwn(t *testing.T) {
 	s.ok("admin", `{"op":"reset","entity":"ball"}`)
 	s.isAt("ball", geom.Vec3{5, 0, 5})
 }
+
+func TestASetThatWouldChangeNothingSaysWhatItTakes(t *testing.T) {
+	s := newStage(t, "entities: [{id: ball, owner: alice}]", "alice")
+	s.refused("alice", `{"op":"set","entity":"ball","pos":[1,0,0]}`, schemas.CodeBadRequest)
+	s.ok("alice", `{"op":"set","entity":"ball","props":{}}`)
+}
+
+func TestAPathOnAnAvatarStaysWithinReach(t *testing.T) {
+	s := newStage(t, "", "alice")
+	s.ok("alice", `{"op":"spawn","entity":{"parent":"@alice","path":{"points":[[0,1,0],[1,1,0]],"seconds":1}}}`)
+	s.refused("alice", `{"op":"spawn","entity":{"parent":"@alice","path":{"points":[[0,1,0],[40,1,0]],"seconds":1}}}`, schemas.CodeOutOfReach)
+}

@@ -225,3 +225,26 @@ func TestTeleport(t *testing.T) {
 	s.isAt("@bob", geom.Vec3{3, 0, 3})
 	s.refused("admin", `{"op":"teleport","player":"nobody"}`, schemas.CodeUnknownPlayer)
 }
+
+func TestASleeperKeepsItsHandsButNotWhatItHungOnThem(t *testing.T) {
+	s := newStage(t, "entities: [{id: ball, grab: true}, {id: cup, grab: true}, {id: lid, parent: cup, transfer: free}]", "alice", "bob")
+	s.ok("alice", `{"op":"spawn","entity":{"id":"hand","parent":"@alice"}}`)
+	s.ok("alice", `{"op":"take","entity":"ball"}`)
+	s.ok("alice", `{"op":"set","entity":"ball","parent":"hand"}`)
+	s.ok("alice", `{"op":"grab","entity":"cup"}`)
+	s.refused("bob", `{"op":"take","entity":"ball"}`, schemas.CodeHeld)
+
+	s.idle(10*time.Second, "bob")
+	s.refused("bob", `{"op":"take","entity":"hand"}`, schemas.CodeHeld)
+	s.ok("bob", `{"op":"take","entity":"ball"}`)
+	s.ok("bob", `{"op":"take","entity":"lid"}`)
+	seen := s.sees("bob")
+	equal(t, "the parents", seen["ball"].Parent+seen["lid"].Parent+seen["hand"].Parent, "@alice")
+}
+
+func TestAResetThatNamesAPlayerResetsNothing(t *testing.T) {
+	s := newStage(t, "entities: [{id: ball, grab: true}]", "alice", "bob")
+	s.ok("alice", `{"op":"take","entity":"ball"}`)
+	s.refused("admin", `{"op":"reset","player":"bob"}`, schemas.CodeBadRequest)
+	s.owns("alice", "ball")
+}

@@ -155,7 +155,7 @@ func (w *World) Reset(defs []schemas.Entity, id string) error {
 	things, root := entitySet{}, w.entities[id]
 	for _, e := range w.entities {
 		// What was made to be worn, such as a hand, is no part of the world's arrangement.
-		if !e.IsAvatar() && (root == nil && w.entities[e.home().Parent].wearer() == nil || root != nil && w.madeUnder(e, root)) {
+		if !e.IsAvatar() && (root == nil && !w.madeToWear(e) || root != nil && w.madeUnder(e, root)) {
 			things.add(e)
 		}
 	}

@@ -22,7 +22,7 @@ func (w *World) Spawn(actor Actor, def schemas.Entity) (*Entity, error) {
 	for def.ID == "" || w.entities[def.ID] != nil {
 		def.ID = fmt.Sprintf("e%08x", w.random.Uint32())
 	}
-	if err := cmp.Or(checkDepth(parent, 1), w.checkLocal(def.ID, parent, def.Local())); err != nil {
+	if err := cmp.Or(checkDepth(parent, 1), w.checkRoute(&def, parent)); err != nil {
 		return nil, err
 	}
 	if def.OnLeave == "" && parent.wearer() != nil {
@@ -35,6 +35,20 @@ func (w *World) Spawn(actor Actor, def schemas.Entity) (*Entity, error) {
 		durable.Creator = actor.Player
 	}
 	return w.create(&def, parent, durable, BySpawn), nil
+}
+
+// checkRoute is checkLocal for everywhere that a new thing will be.
+func (w *World) checkRoute(def *schemas.Entity, parent *Entity) error {
+	local := def.Local()
+	if def.Path == nil {
+		return w.checkLocal(def.ID, parent, local)
+	}
+	for _, local.Pos = range def.Path.Points {
+		if err := w.checkLocal(def.ID, parent, local); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w *World) checkSpawn(actor Actor, def *schemas.Entity) error {

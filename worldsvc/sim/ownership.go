@@ -92,6 +92,9 @@ func (w *World) acquire(actor Actor, e *Entity, reason Reason) error {
 		if err := w.checkTransfer(e, e.transfer(), actor.Player); err != nil {
 			return err
 		}
+		if wearer := e.wearer(); wearer != nil && wearer.ID != actor.Player {
+			w.letGo(e)
+		}
 	}
 	w.changeOwner(e, actor.Player, reason)
 	return nil
@@ -105,10 +108,21 @@ func (w *World) checkUnused(e *Entity, taker string) error {
 			return schemas.Refuse(schemas.CodeHeld, "%q is held by %s.", e.ID, user)
 		}
 	}
-	if wearer := e.wearer(); wearer != nil && wearer.ID != taker && e.Holder == "" {
+	if wearer := e.wearer(); wearer != nil && wearer.ID != taker && (e.Holder == "" && w.madeToWear(e) || !w.silent(wearer.ID)) {
 		return schemas.Refuse(schemas.CodeHeld, "%q hangs on the avatar of %s.", e.ID, wearer.ID)
 	}
 	return nil
+}
+
+// madeToWear reports whether a thing was spawned on an avatar, as a hand is, and not picked up later.
+func (w *World) madeToWear(e *Entity) bool {
+	for range schemas.MaxDepth + 1 {
+		if e == nil || e.IsAvatar() {
+			break
+		}
+		e = w.entities[e.home().Parent]
+	}
+	return e != nil && e.IsAvatar()
 }
 
 func (w *World) checkTransfer(e *Entity, rule schemas.Transfer, to string) error {
