@@ -91,6 +91,7 @@ func TestTheManualStatesTheFixedLimitsAsTheCodeHasThem(t *testing.T) {
 		"worldsvc/limits.go": {
 			"history-rate": "maxHistoryRate", "blocked-players": "maxBlocked", "early-bytes": "maxEarlyBytes", "backlog": "maxBacklog",
 			"remembered-replies": "maxRemembered", "slow-work": "maxSlowWork", "Hits": "maxQueryResults",
+			"row-rate": "maxRowRate", "carry-rate": "maxCarryRate",
 		},
 		"worldsvc/mailbox.go":           {"mailbox": "maxMailBytes"},
 		"worldsvc/sim/input.go":         {"queued-inputs": "queueSeconds"},
