@@ -75,8 +75,7 @@ func TestTheManualHasEveryLimitThatARefusalNames(t *testing.T) {
 		files, _ := filepath.Glob("../../" + pattern) // The patterns are well formed.
 		for _, file := range files {
 			for _, match := range named.FindAllStringSubmatch(readProjectFile(t, file[len("../../"):]), -1) {
-				name := strings.ReplaceAll(match[1], "_", "-")
-				if _, isStated := rows[match[1]]; !isStated && rows[name]+rows["--"+name] == "" {
+				if _, isFixed := rows[match[1]]; !isFixed && rows["--"+match[1]] == "" {
 					t.Errorf("docs/limits.md lacks %s, which %s names", match[1], file)
 				}
 			}
