@@ -54,7 +54,7 @@ test-browser: build
 FUZZTIME ?= 5m
 fuzz: ## Run each fuzz target for FUZZTIME.
 	grep -rHo --include='*_test.go' --exclude-dir=node_modules '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \
-		go test "$$(dirname $$file)" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit 1; \
+		go test "$$(dirname $$file)" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 0 || exit 1; \
 	done
 
 faults: ## Run the fault tests at full length.

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -89,8 +88,9 @@ func StartMosquitto(t testing.TB, usernames ...string) Broker {
 }
 
 func writeMosquittoFiles(t testing.TB, dir string, stock Broker, usernames []string) {
-	_, thisFile, _, _ := runtime.Caller(0)
-	check(t, os.CopyFS(dir, os.DirFS(filepath.Join(filepath.Dir(thisFile), "../../../deploy/mosquitto"))))
+	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	check(t, err)
+	check(t, os.CopyFS(dir, os.DirFS(filepath.Join(filepath.Dir(string(goMod)), "deploy/mosquitto"))))
 	conf, err := os.ReadFile(filepath.Join(dir, "mosquitto.conf"))
 	check(t, err)
 	me, err := user.Current() // Started as root, Mosquitto would become a user who can't read dir.
