@@ -34,7 +34,14 @@ type counting struct {
 
 func (c counting) Publish(message bus.Message) { *c.bytes += len(message.Payload) }
 
-func newCity(players, resting, platforms int, game Game) *city {
+// furniture is what stands in a city. Underfoot, its platforms sweep the floor and a tenth of its
+// resting entities are solid, so walkers keep being stopped, pushed and carried.
+type furniture struct {
+	resting, platforms int
+	underfoot          bool
+}
+
+func newCity(players int, with furniture, game Game) *city {
 	c := &city{random: rand.New(rand.NewPCG(1, 2))}
 	half := math.Sqrt(157*float64(players)) / 2
 	world := schemas.World{ID: "city", Settings: schemas.DefaultSettings()}
@@ -42,11 +49,14 @@ func newCity(players, resting, platforms int, game Game) *city {
 	world.Bounds = geom.Box{Min: geom.Vec3{-half, 0, -half}, Max: geom.Vec3{half, 50, half}}
 	world.Spawn = geom.Box{Min: world.Bounds.Min, Max: geom.Vec3{half, 0, half}}
 	scatter := rand.New(rand.NewPCG(3, 4))
-	for i := range resting + platforms {
+	for i := range with.resting + with.platforms {
 		e := schemas.Entity{ID: fmt.Sprint("e", i), Pos: geom.Vec3{(2*scatter.Float64() - 1) * half, 0.1, (2*scatter.Float64() - 1) * half}}
-		if i >= resting {
+		if i >= with.resting {
+			if !with.underfoot {
+				e.Pos[1] = 3
+			}
 			e.Box, e.Path = &geom.Vec3{3, 0.2, 3}, &schemas.Path{Points: []geom.Vec3{e.Pos, e.Pos.Add(geom.Vec3{10, 0, 0})}, Seconds: 5}
-		} else if i%10 == 0 {
+		} else if with.underfoot && i%10 == 0 {
 			e.Box = &geom.Vec3{1, 2, 1}
 		}
 		world.Entities = append(world.Entities, e)
@@ -81,7 +91,7 @@ func (c *city) tick() {
 }
 
 func TestASteadyTickAllocatesNothing(t *testing.T) {
-	c := newCity(100, 0, 0, nil)
+	c := newCity(100, furniture{}, nil)
 	for range 300 {
 		c.tick()
 	}
@@ -91,17 +101,19 @@ func TestASteadyTickAllocatesNothing(t *testing.T) {
 // BenchmarkTick times whole ticks, from decoding inputs to encoding snapshots.
 func BenchmarkTick(b *testing.B) {
 	for _, size := range []struct {
-		name                        string
-		players, resting, platforms int
-		game                        Game
+		name    string
+		players int
+		with    furniture
+		game    Game
 	}{
-		{"city=1000", 1000, 0, 0, nil},
-		{"city=1000/resting=10000/platforms=1000", 1000, 10_000, 1000, nil},
-		{"city=1000/rules", 1000, 0, 0, func(string) Rules { return Rules{} }},
-		{"city=10000", 10_000, 0, 0, nil},
+		{"city", 1000, furniture{}, nil},
+		{"furnished", 1000, furniture{10_000, 1000, false}, nil},
+		{"underfoot", 1000, furniture{10_000, 1000, true}, nil},
+		{"rules", 1000, furniture{}, func(string) Rules { return Rules{} }},
+		{"tenfold", 10_000, furniture{}, nil},
 	} {
 		b.Run(size.name, func(b *testing.B) {
-			c := newCity(size.players, size.resting, size.platforms, size.game)
+			c := newCity(size.players, size.with, size.game)
 			c.bytes = 0
 			b.ReportAllocs()
 			for b.Loop() {

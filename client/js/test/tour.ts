@@ -49,6 +49,7 @@ const hears = (news: string) => until(news, () => heard.includes(news));
 // Commands, chat, events, voice and transforms.
 await hears("appear @alice");
 const { entity } = await hers.command("spawn", { entity: { id: "kite", pos: [0, 5, 0] } });
+await hears("appear kite");
 await hers.command("set", { entity, props: { colour: "red" } });
 await hears("change kite");
 assert.deepEqual(his.entities.get(entity)?.props, { colour: "red" });
