@@ -2,6 +2,10 @@
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
+# Property tests try the same cases on every run. Set another seed, or more checks, to look further.
+export RAPID_SEED ?= 1
+export RAPID_CHECKS ?= 50
+
 # Programs that only the checks need. Every checkout shares them.
 TOOLS ?= $(HOME)/.cache/hiroba/tools
 TOOL_PACKAGES := golangci-lint kubernetes-server kubernetes-client etcd kustomize

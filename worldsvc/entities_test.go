@@ -109,6 +109,23 @@ func TestQuotas(t *testing.T) {
 	equal(t, "limit", limit(s.refused("bob", `{"op":"emit","name":"x"}`, schemas.CodeRateLimited)), "max-emit-rate")
 }
 
+func TestAWorldsPropsAreBoundedWhoeverAddsThem(t *testing.T) {
+	limits := DefaultLimits()
+	limits.MaxWorldPropsBytes = 250
+	s, props := stage{newSandbox(readWorld(t, ""), nil, limits), t}, `"props":{"a":"`+strings.Repeat("x", 100)+`"}`
+	for _, guest := range []string{"one", "two", "three"} {
+		s.ok(guest, `{"op":"join"}`)
+	}
+	s.ok("one", `{"op":"spawn","entity":{"id":"a",`+props+`}}`)
+	s.ok("two", `{"op":"set","entity":"@two",`+props+`}`)
+	equal(t, "limit", field(s.refused("three", `{"op":"spawn","entity":{`+props+`}}`, schemas.CodeLimit), "limit").Text(), "max-world-props-bytes")
+	s.ok("two", `{"op":"leave"}`)
+	s.ok("three", `{"op":"spawn","entity":{`+props+`}}`)
+	s.refused("one", `{"op":"set","entity":"@one",`+props+`}`, schemas.CodeLimit)
+	s.ok("one", `{"op":"set","entity":"a","props":{"a":null}}`)
+	s.ok("one", `{"op":"set","entity":"@one",`+props+`}`)
+}
+
 func TestEvents(t *testing.T) {
 	s := newStage(t, "", "alice", "bob")
 	s.ok("alice", `{"op":"emit","name":"bang","data":{"n":1}}`)

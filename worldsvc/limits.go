@@ -11,6 +11,7 @@ type Limits struct {
 	MaxEntitiesPerPlayer int           `name:"max-entities-per-player" default:"1000" help:"Entities that one player has spawned in one world."`
 	MaxSolidsPerPlayer   int           `name:"max-solids-per-player" default:"256" help:"How many of those may have a box; with 0, no player can stand a wall in another's way."`
 	MaxPropsBytes        int           `name:"max-props-bytes" default:"16384" help:"Size as JSON of an entity's props, of saved data and of an event's data."`
+	MaxWorldPropsBytes   int           `name:"max-world-props-bytes" default:"67108864" help:"Size as JSON of all props in one world, beyond which players add none."`
 	MaxChatLength        int           `name:"max-chat-length" default:"1000" help:"Characters in a line of chat."`
 	MaxChatRate          float64       `name:"max-chat-rate" default:"20" help:"Lines of chat a second from one player, with bursts of ten seconds' worth."`
 	MaxEmitRate          float64       `name:"max-emit-rate" default:"60" help:"Events a second from one player, with bursts of ten seconds' worth."`
@@ -23,7 +24,7 @@ type Limits struct {
 func DefaultLimits() Limits {
 	return Limits{
 		MaxWorlds: 2000, MaxCopies: 1000, MaxSpectators: 100,
-		MaxEntities: 200_000, MaxEntitiesPerPlayer: 1000, MaxSolidsPerPlayer: 256, MaxPropsBytes: 16 << 10,
+		MaxEntities: 200_000, MaxEntitiesPerPlayer: 1000, MaxSolidsPerPlayer: 256, MaxPropsBytes: 16 << 10, MaxWorldPropsBytes: 64 << 20,
 		MaxChatLength: 1000, MaxChatRate: 20, MaxEmitRate: 60, MaxVoices: 4,
 		UnloadAfter: time.Minute,
 	}

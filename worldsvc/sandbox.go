@@ -33,12 +33,16 @@ type sandboxed struct {
 
 // NewSandbox starts a world. Game may be nil.
 func NewSandbox(definition schemas.World, game Game) *Sandbox {
+	return newSandbox(definition, game, DefaultLimits())
+}
+
+func newSandbox(definition schemas.World, game Game, limits Limits) *Sandbox {
 	s := &Sandbox{outer: sandboxed{sent: map[string][][]byte{}, players: map[string]store.Player{}}}
 	saved := &store.Saved{
 		Lease:      store.Lease{World: definition.ID, Epoch: 1},
 		Definition: store.Definition{World: definition, Version: 1}, Origin: sandboxOrigin,
 	}
-	s.world = newWorld(saved, game, DefaultLimits(), &s.outer, slog.Default(), sandboxOrigin)
+	s.world = newWorld(saved, game, limits, &s.outer, slog.Default(), sandboxOrigin)
 	s.settle()
 	return s
 }

@@ -91,7 +91,7 @@ func newWorld(saved *store.Saved, game Game, limits Limits, outside surroundings
 	timeline := schemas.Timeline{Origin: saved.Origin, TickRate: settings.TickRate}
 	quotas := sim.Quotas{
 		Entities: limits.MaxEntities, EntitiesPerPlayer: limits.MaxEntitiesPerPlayer,
-		SolidsPerPlayer: limits.MaxSolidsPerPlayer, PropsBytes: limits.MaxPropsBytes,
+		SolidsPerPlayer: limits.MaxSolidsPerPlayer, PropsBytes: limits.MaxPropsBytes, WorldPropsBytes: limits.MaxWorldPropsBytes,
 	}
 	w.sim = sim.New(settings, saved.Origin, timeline.TickAt(now), quotas, seedOf(saved.Lease))
 	w.mirror = newMirror(w.sim, feed.New(settings, timeline, saved.Epoch, limits.SnapshotBytes))

@@ -3,7 +3,6 @@ package sim
 import (
 	"crypto/sha256"
 	"encoding/base64"
-	"math"
 	"slices"
 
 	"github.com/hiroba/hiroba/schemas"
@@ -121,7 +120,7 @@ func (w *World) amend(e *Entity, def *schemas.Entity, digest string) {
 	w.delist(e)
 	e.Defined, e.Home, e.FollowsMaster = digest, now, def.Owner == schemas.OwnerMaster
 	w.enlist(e)
-	e.Props, _ = MergeProps(e.Props, changes, math.MaxInt)
+	w.setProps(e, merged(e.Props, changes))
 	if !sameClip(was.Anim, now.Anim) {
 		e.Anim = now.Anim
 	}
@@ -200,7 +199,7 @@ func (w *World) resetOne(e *Entity, def *schemas.Entity) {
 	if def != nil && def.Path != nil {
 		w.retrait(e, w.started(def.Traits, e.Traits))
 	}
-	e.Props, _ = MergeProps(nil, e.Home.Props, math.MaxInt)
+	w.setProps(e, merged(nil, e.Home.Props))
 	e.Anim = e.Home.Anim
 	w.sendHome(e)
 }

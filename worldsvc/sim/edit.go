@@ -3,7 +3,6 @@ package sim
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 
 	"github.com/hiroba/hiroba/schemas"
@@ -67,14 +66,14 @@ func (w *World) checkSpawn(actor Actor, def *schemas.Entity) error {
 	case def.Owner != "" && def.Owner != actor.Player && def.Owner != schemas.OwnerMaster:
 		return schemas.Refuse(schemas.CodeForbidden, "The spawner owns what it spawns: give it afterwards.")
 	}
-	_, err := MergeProps(nil, def.Props, w.quotas.PropsBytes)
+	_, err := w.propsAfter(actor, nil, def.Props)
 	return err
 }
 
 // create makes a defined or spawned entity. The caller has settled whether it follows the master.
 func (w *World) create(def *schemas.Entity, parent *Entity, durable Durable, reason Reason) *Entity {
 	durable.Traits, durable.Anim = w.started(def.Traits, nil), w.playing(def.Anim)
-	durable.Props, _ = MergeProps(nil, def.Props, math.MaxInt)
+	durable.Props = merged(nil, def.Props)
 	e := w.add(def.ID, parent, def.Local(), durable)
 	w.noteChanged(e)
 	w.setOwner(e, w.ownerFor(e, def.Owner), reason)
@@ -175,7 +174,7 @@ func (w *World) Set(actor Actor, set schemas.Set) error {
 	if err := checkWrite(actor, e, set.OwnerEpoch); err != nil {
 		return err
 	}
-	props, err := MergeProps(e.Props, set.Props, w.quotas.PropsBytes)
+	props, err := w.propsAfter(actor, e.Props, set.Props)
 	if err != nil {
 		return err
 	}
@@ -192,7 +191,7 @@ func (w *World) Set(actor Actor, set schemas.Set) error {
 		}
 	}
 	w.leaveHome(e)
-	if e.Props = props; set.Anim != "" {
+	if w.setProps(e, props); set.Anim != "" {
 		e.Anim = w.playing(anim)
 	}
 	w.noteChanged(e)
@@ -217,30 +216,4 @@ func (w *World) setParent(actor Actor, e *Entity, value schemas.Value) error {
 	e.Holder = ""
 	w.reparent(e, parent)
 	return nil
-}
-
-// MergeProps returns props with changes merged in by key; null removes a key. It modifies neither.
-// The result may outgrow maxBytes only if props already had, and by no more.
-func MergeProps(props, changes schemas.Props, maxBytes int) (schemas.Props, error) {
-	if len(changes) == 0 {
-		return props, nil
-	}
-	merged := make(schemas.Props, len(props)+len(changes))
-	maps.Copy(merged, props)
-	maps.Copy(merged, changes)
-	maps.DeleteFunc(merged, func(_ string, value schemas.Value) bool { return value == schemas.Null })
-	if size := propsBytes(merged); size > maxBytes && size > propsBytes(props) {
-		return nil, schemas.Refuse(schemas.CodeLimit, "The properties would take %d bytes as JSON, and the limit is %d.", size, maxBytes).Past("max-props-bytes")
-	}
-	if len(merged) == 0 {
-		return nil, nil
-	}
-	return merged, nil
-}
-
-func propsBytes(props schemas.Props) (size int) {
-	for key, value := range props {
-		size += len(`"":,`) + len(key) + len(value)
-	}
-	return size
 }

@@ -118,6 +118,7 @@ func (w *World) enlist(e *Entity) {
 	if w.index != nil {
 		w.index.markStale(e)
 	}
+	w.propsBytes += propsBytes(e.Props)
 	if e.Traits == nil {
 		return
 	}
@@ -138,6 +139,7 @@ func (w *World) delist(e *Entity) {
 	if w.index != nil {
 		w.index.remove(e)
 	}
+	w.propsBytes -= propsBytes(e.Props)
 	if e.Traits == nil {
 		return
 	}
@@ -148,6 +150,12 @@ func (w *World) delist(e *Entity) {
 	if e.Contact {
 		w.colliders--
 	}
+}
+
+// setProps is the one way in which a listed entity's props change.
+func (w *World) setProps(e *Entity, props schemas.Props) {
+	w.propsBytes += propsBytes(props) - propsBytes(e.Props)
+	e.Props = props
 }
 
 // countCreated counts a thing for or against its creator's quotas.

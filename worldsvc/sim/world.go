@@ -16,6 +16,7 @@ type Quotas struct {
 	Entities          int
 	EntitiesPerPlayer int
 	SolidsPerPlayer   int
+	WorldPropsBytes   int
 	PropsBytes        int
 }
 
@@ -46,14 +47,15 @@ type World struct {
 	players map[string]*Player
 	roster  []*Player // those with an avatar, longest present first
 
-	followers entitySet // entities that follow the master role
-	triggers  entitySet
-	coasting  entitySet // driven entities that have a velocity
-	trailed   entitySet // entities that have moved within the longest rewind
-	touching  map[pair]int64
-	inside    map[pair]int64
-	crossings []Crossing
-	colliders int // how many entities allow contact
+	followers  entitySet // entities that follow the master role
+	triggers   entitySet
+	coasting   entitySet // driven entities that have a velocity
+	trailed    entitySet // entities that have moved within the longest rewind
+	touching   map[pair]int64
+	inside     map[pair]int64
+	crossings  []Crossing
+	propsBytes int // of all entities together
+	colliders  int // how many entities allow contact
 
 	index   *index // built by the first query
 	journal Journal

@@ -1,0 +1,49 @@
+package sim
+
+import (
+	"maps"
+
+	"github.com/hiroba/hiroba/schemas"
+)
+
+// MergeProps returns props with changes merged in by key; null removes a key. It modifies neither.
+// The result may outgrow maxBytes only if props already had, and by no more.
+func MergeProps(props, changes schemas.Props, maxBytes int) (schemas.Props, error) {
+	result := merged(props, changes)
+	if size := propsBytes(result); size > maxBytes && size > propsBytes(props) {
+		return nil, schemas.Refuse(schemas.CodeLimit, "The properties would take %d bytes as JSON, and the limit is %d.", size, maxBytes).Past("max-props-bytes")
+	}
+	return result, nil
+}
+
+// propsAfter is MergeProps within the world's quota too. Quotas for each player alone would not
+// bound a world, since a guest can come back under a new id.
+func (w *World) propsAfter(actor Actor, props, changes schemas.Props) (schemas.Props, error) {
+	result, err := MergeProps(props, changes, w.quotas.PropsBytes)
+	growth, limit := propsBytes(result)-propsBytes(props), w.quotas.WorldPropsBytes
+	if err == nil && !actor.Privileged() && growth > 0 && w.propsBytes+growth > limit {
+		return nil, schemas.Refuse(schemas.CodeLimit, "The world's properties are at their limit of %d bytes in all.", limit).Past("max-world-props-bytes")
+	}
+	return result, err
+}
+
+func merged(props, changes schemas.Props) schemas.Props {
+	if len(changes) == 0 {
+		return props
+	}
+	result := make(schemas.Props, len(props)+len(changes))
+	maps.Copy(result, props)
+	maps.Copy(result, changes)
+	maps.DeleteFunc(result, func(_ string, value schemas.Value) bool { return value == schemas.Null })
+	if len(result) == 0 {
+		return nil
+	}
+	return result
+}
+
+func propsBytes(props schemas.Props) (size int) {
+	for key, value := range props {
+		size += len(`"":,`) + len(key) + len(value)
+	}
+	return size
+}
