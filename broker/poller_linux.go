@@ -13,8 +13,11 @@ import (
 )
 
 const (
-	// Waking up costs more than a read, so a busy poller lets this long go by between batches.
-	batchInterval = 2 * time.Millisecond
+	// Waking up costs more than a read, so a busy poller rests between batches. The rest grows with
+	// the sockets, and stays shorter than the time that a tick takes to write to them.
+	shortestRest  = 2 * time.Millisecond
+	longestRest   = 6 * time.Millisecond
+	restPerSocket = 7 * time.Microsecond
 	// The poller is busy when it has at least busySockets, and made busyReads in the last loadWindow.
 	busySockets = 32
 	busyReads   = 64
@@ -89,11 +92,11 @@ func (p *poller) run(doorbell syscall.RawConn) {
 		return len(readyEvents(int(bell), ring[:])) > 0
 	}
 	for {
-		switch more, busy := p.batch(); {
+		switch more, rest := p.batch(); {
 		case more:
 			runtime.Gosched()
-		case busy:
-			time.Sleep(batchInterval)
+		case rest > 0:
+			time.Sleep(rest)
 		case doorbell.Read(rang) != nil:
 			return
 		}
@@ -112,12 +115,12 @@ func readyEvents(epoll int, events []unix.EpollEvent) []unix.EpollEvent {
 func (p *poller) poll() { p.batch() }
 
 // batch gives each ready socket a turn. It reports whether one has more to read right now, and
-// whether the poller is busy.
-func (p *poller) batch() (more, busy bool) {
+// how long to rest if the poller is busy.
+func (p *poller) batch() (more bool, rest time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
-		return false, false
+		return false, 0
 	}
 	now := time.Now()
 	served := 0
@@ -133,7 +136,10 @@ func (p *poller) batch() (more, busy bool) {
 	}
 	p.writer.Flush()
 	p.load.add(served, now)
-	return more, p.count >= busySockets && max(p.load.current, p.load.previous) >= busyReads
+	if p.count < busySockets || max(p.load.current, p.load.previous) < busyReads {
+		return more, 0
+	}
+	return more, min(max(time.Duration(p.count)*restPerSocket, shortestRest), longestRest)
 }
 
 func (p *poller) serve(c *conn, events uint32, now time.Time) (more bool) {
