@@ -10,6 +10,8 @@ export RAPID_CHECKS ?= 50
 TOOLS ?= $(HOME)/.cache/hiroba/tools
 TOOL_PACKAGES := golangci-lint kubernetes-server kubernetes-client etcd kustomize
 export PATH := $(PATH):$(TOOLS)/bin
+# The linter caches findings by absolute path, and fails on those of a checkout that is gone.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 
 GO_MODULES := $(dir $(wildcard go.mod deploy/*/go.mod))
 PAGE_SOURCES := $(shell find web/src client/js/src -type f) web/index.html web/vite.config.ts
@@ -79,4 +81,4 @@ web/dist/page/index.html: node_modules/.package-lock.json $(PAGE_SOURCES)
 	npm run build
 
 clean:
-	rm -rf bin dist node_modules client/js/dist web/dist/page
+	rm -rf .cache bin dist node_modules client/js/dist web/dist/page
