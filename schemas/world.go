@@ -46,6 +46,8 @@ type Settings struct {
 	Private bool `json:"private,omitzero"`
 	// KeepCopies keeps an empty copy of the world instead of dropping it.
 	KeepCopies bool `json:"keep_copies,omitzero"`
+	// PlayerSolids lets players spawn and resize solids, with which they can wall each other in.
+	PlayerSolids bool `json:"player_solids,omitzero"`
 	// Model is the URL of a glTF model to draw the world as.
 	Model string `json:"model,omitzero"`
 }

@@ -68,7 +68,7 @@ func TestLeavingRefillsNoAllowance(t *testing.T) {
 }
 
 func TestAPlayerSpawnsFewSolidsAndNoTriggers(t *testing.T) {
-	s := newStage(t, "", "alice", "bob")
+	s := newStage(t, "player_solids: true", "alice", "bob")
 	for i := range DefaultLimits().MaxSolidsPerPlayer {
 		s.ok("alice", fmt.Sprintf(`{"op":"spawn","entity":{"id":"b%d","pos":[9,0,9],"box":[1,1,1]}}`, i))
 	}

@@ -8,6 +8,9 @@ import (
 // The commands that act on entities. Package sim decides; these only word the replies.
 
 func (w *World) spawn(r *request, spawn schemas.Spawn) (any, error) {
+	if err := w.runSpawnRules(r, spawn.Entity); err != nil {
+		return nil, err
+	}
 	return owned(w.sim.Spawn(r.Actor, spawn.Entity))
 }
 

@@ -9,7 +9,7 @@ type Limits struct {
 	MaxSpectators        int           `name:"max-spectators" default:"100" help:"Spectators in one world, besides admins and services."`
 	MaxEntities          int           `name:"max-entities" default:"200000" help:"Entities in one world, beyond which spawn is refused."`
 	MaxEntitiesPerPlayer int           `name:"max-entities-per-player" default:"1000" help:"Entities that one player has spawned in one world."`
-	MaxSolidsPerPlayer   int           `name:"max-solids-per-player" default:"256" help:"How many of those may have a box; with 0, no player can stand a wall in another's way."`
+	MaxSolidsPerPlayer   int           `name:"max-solids-per-player" default:"256" help:"How many of those may have a box, in a world that has player_solids."`
 	MaxPropsBytes        int           `name:"max-props-bytes" default:"16384" help:"Size as JSON of an entity's props, of saved data and of an event's data."`
 	MaxWorldPropsBytes   int           `name:"max-world-props-bytes" default:"67108864" help:"Size as JSON of all props in one world, beyond which players add none."`
 	MaxChatLength        int           `name:"max-chat-length" default:"1000" help:"Characters in a line of chat."`

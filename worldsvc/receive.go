@@ -72,7 +72,7 @@ func (w *World) receiveTransform(p *Player, payload []byte) (first error) {
 
 func (w *World) drive(p *Player, drive *schemas.Drive) error {
 	defer w.charge(p, w.sim.Effort())
-	return w.sim.Drive(p.body, drive)
+	return w.sim.Drive(p.body, p.Role(), drive)
 }
 
 func errNotJoined() *schemas.Refusal {

@@ -27,6 +27,9 @@ type Rules struct {
 	Chat func(w *World, p *Player, line *schemas.Chat) error
 	// Enter and Exit run when an avatar crosses the volume of an entity that has a trigger.
 	Enter, Exit func(w *World, p *Player, trigger string)
+	// Spawn may forbid an entity that a player asks for. Admins and services are not asked about.
+	// What the entity points to must not be modified.
+	Spawn func(w *World, p *Player, entity schemas.Entity) error
 	// Transfer may forbid a change of owner that a player would cause. An empty id is the server.
 	// It is asked in the middle of that change, so it is given no World to make others.
 	Transfer func(entity Entity, to string) error
@@ -103,6 +106,13 @@ func (w *World) runJoinRules(p *Player) error {
 		return nil
 	}
 	return w.guard("Join", func() error { return w.rules.Join(w, p) })
+}
+
+func (w *World) runSpawnRules(r *request, entity schemas.Entity) error {
+	if w.rules.Spawn == nil || r.Privileged() {
+		return nil
+	}
+	return w.guard("Spawn", func() error { return w.rules.Spawn(w, r.player, entity) })
 }
 
 func (w *World) runChatRules(p *Player, line *schemas.Chat) error {

@@ -189,7 +189,7 @@ func FuzzReceive(f *testing.F) {
 	f.Add(uint8(2), `{"entities":[{"entity":"ball","pos":[1,2,3],"rot":[0,1,0,0],"vel":[1,0,0]}]}`, `{"op":"despawn","entity":"ball"}`)
 	f.Add(uint8(3), `{"text":"hi","to":"bob"}`, `{"op":"join","feed":"delta","rate":3}`)
 	f.Fuzz(func(t *testing.T, kind uint8, first, second string) {
-		s := newStage(t, "entities: [{id: ball, grab: true, seat: true, owner: alice, box: [1,1,1], pos: [1,0,1]}]", "alice", "bob")
+		s := newStage(t, "player_solids: true\nentities: [{id: ball, grab: true, seat: true, owner: alice, box: [1,1,1], pos: [1,0,1]}]", "alice", "bob")
 		in := schemas.Inbound{Player: "alice", Kind: kinds[int(kind)%len(kinds)]}
 		if int(kind) >= len(kinds) && in.Kind == schemas.KindCommand {
 			in.Role = schemas.RoleAdmin

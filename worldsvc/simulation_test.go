@@ -19,6 +19,7 @@ var seeds = flag.Int("seeds", 6, "how many simulations to run")
 
 const simulatedWorld = `
 grace_seconds: 0.5
+player_solids: true
 bounds: {min: [-4, 0, -4], max: [4, 9, 4]}
 entities:
   - {id: e0, pos: [1,0,1], grab: true, seat: true, reach: 9, contact: true}

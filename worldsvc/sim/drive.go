@@ -29,7 +29,7 @@ type Correction struct {
 func (c *Correction) Unwrap() error { return c.Refusal }
 
 // Drive takes an owner's word on where its entity is.
-func (w *World) Drive(p *Player, drive *schemas.Drive) error {
+func (w *World) Drive(p *Player, role schemas.Role, drive *schemas.Drive) error {
 	e := p.Avatar
 	if drive.Entity != "" || e == nil {
 		var err error
@@ -48,6 +48,10 @@ func (w *World) Drive(p *Player, drive *schemas.Drive) error {
 		return w.driveAvatar(p, drive)
 	}
 	local := overlay(e.Local(), drive)
+	var err error
+	if local.Scale, err = w.scaleFor(Actor{Player: p.ID, Role: role}, e, local.Scale); err != nil {
+		return err
+	}
 	if err := w.checkLocal(e.ID, e.parent, local); err != nil {
 		return err
 	}
