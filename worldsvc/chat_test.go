@@ -74,7 +74,10 @@ func TestSanctions(t *testing.T) {
 	s.ok("admin", `{"op":"mute","player":"alice","seconds":5}`)
 	s.rejects("alice", schemas.KindChat, `{"text":"x"}`, schemas.CodeMuted)
 	s.rejects("alice", schemas.KindVoice, `{"seq":1,"frame":"AQ=="}`, schemas.CodeMuted)
+	s.refused("alice", `{"op":"emit","name":"wave"}`, schemas.CodeMuted)
+	s.refused("alice", `{"op":"emit","name":"wave","to":"alice"}`, schemas.CodeMuted)
 	s.Advance(5 * time.Second)
+	s.ok("alice", `{"op":"emit","name":"wave"}`)
 	s.rejects("alice", schemas.KindChat, `{"text":"x"}`, "")
 
 	s.ok("admin", `{"op":"kick","player":"alice","reason":"calm down"}`)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hiroba/hiroba/internal/bus"
 	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/worldsvc/store"
 )
 
 // encounter is the data of the world's own events about a player.
@@ -15,6 +16,9 @@ type encounter struct {
 }
 
 func (w *World) emit(r *request, emit schemas.Emit) (any, error) {
+	if err := w.checkSanction(r.Player, store.Mute); err != nil {
+		return nil, err
+	}
 	switch {
 	case strings.HasPrefix(emit.Name, schemas.EventPrefix):
 		return nil, schemas.Refuse(schemas.CodeForbidden, "Event names that start with %q are the world's own.", schemas.EventPrefix)
