@@ -6,7 +6,6 @@ import (
 
 	"github.com/hiroba/hiroba/internal/bus"
 	"github.com/hiroba/hiroba/schemas"
-	"github.com/hiroba/hiroba/worldsvc/internal/pace"
 	"github.com/hiroba/hiroba/worldsvc/store"
 )
 
@@ -25,6 +24,7 @@ func (p *Placer) evictTheDead(ctx context.Context) {
 				p.metrics.evictions.Inc()
 				p.log.Warn("a host's lease ran out, so its worlds are free", "evicted", host.ID)
 				p.wake.Raise()
+				p.littered.Raise()
 			}
 		}
 	}
@@ -49,20 +49,32 @@ func (p *Placer) retire(ctx context.Context) {
 	}
 }
 
+// keepPruning begins at once, or a host that restarts often would never get to it.
 func (p *Placer) keepPruning(ctx context.Context) {
-	for pace.Sleep(ctx, pruneInterval) {
-		if leader := p.pulse.latest.Load().leader(); !p.Available() || leader != p.id && leader != "" {
-			continue
+	p.littered.Raise()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-p.littered:
+			p.prune(ctx)
+		case <-time.After(pruneInterval):
+			if leader := p.pulse.latest.Load().leader(); p.Available() && (leader == p.id || leader == "") {
+				p.prune(ctx)
+			}
 		}
-		attempt, cancel := context.WithTimeout(ctx, 10*pruneInterval)
-		dropped, err := p.options.Store.Prune(attempt)
-		cancel()
-		if err != nil && ctx.Err() == nil {
-			p.log.Warn("could not prune the logs", "error", err)
-		}
-		for _, world := range dropped {
-			p.clearInfo(world)
-		}
+	}
+}
+
+func (p *Placer) prune(ctx context.Context) {
+	attempt, cancel := context.WithTimeout(ctx, 10*pruneInterval)
+	defer cancel()
+	dropped, err := p.options.Store.Prune(attempt)
+	if err != nil && ctx.Err() == nil {
+		p.log.Warn("could not prune the logs", "error", err)
+	}
+	for _, world := range dropped {
+		p.clearInfo(world)
 	}
 }
 

@@ -86,6 +86,8 @@ type Placer struct {
 	pulse    pulse
 	// wake asks the router for a round.
 	wake pace.Signal
+	// littered asks the janitor to prune now, since a host that is gone may have left empty copies.
+	littered pace.Signal
 
 	subscribed atomic.Bool
 	// stopped is closed when Run has returned.
@@ -98,13 +100,14 @@ func New(options Options) *Placer {
 	options.MaxWorlds = cmp.Or(options.MaxWorlds, DefaultMaxWorlds)
 	options.MaxCopies = cmp.Or(options.MaxCopies, DefaultMaxCopies)
 	p := &Placer{
-		options: options,
-		id:      cmp.Or(options.HostID, hostname) + "-" + strings.ToLower(rand.Text()[:8]),
-		metrics: newMetrics(options.Registerer),
-		worlds:  running{byID: map[string]*tenant{}},
-		pulse:   pulse{hurry: pace.NewSignal(), beaten: pace.NewSignal()},
-		wake:    pace.NewSignal(),
-		stopped: make(chan struct{}),
+		options:  options,
+		id:       cmp.Or(options.HostID, hostname) + "-" + strings.ToLower(rand.Text()[:8]),
+		metrics:  newMetrics(options.Registerer),
+		worlds:   running{byID: map[string]*tenant{}},
+		pulse:    pulse{hurry: pace.NewSignal(), beaten: pace.NewSignal()},
+		wake:     pace.NewSignal(),
+		littered: pace.NewSignal(),
+		stopped:  make(chan struct{}),
 	}
 	p.log = cmp.Or(options.Logger, slog.Default()).With("host", p.id)
 	p.refuser = refuser{writer: options.Bus.NewWriter(), refusals: p.metrics.refusals}
