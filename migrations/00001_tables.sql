@@ -105,6 +105,7 @@ CREATE TABLE hiroba_store.seats (
     player text COLLATE "C" NOT NULL,
     world  text COLLATE "C" NOT NULL,
     at     timestamptz NOT NULL DEFAULT now(),
+    spectate boolean NOT NULL,
     PRIMARY KEY (base, player)
 );
 CREATE INDEX seats_by_world ON hiroba_store.seats (world);
@@ -225,9 +226,11 @@ CREATE VIEW hiroba_store.live_hosts AS
 SELECT id FROM hiroba_store.hosts WHERE hiroba_store.within('2 seconds', beat_at);
 COMMENT ON VIEW hiroba_store.live_hosts IS 'Hosts whose lease has not run out.';
 
+-- A spectator who asks for an avatar is present already, and still needs its seat kept.
 CREATE VIEW hiroba_store.kept_seats AS
-SELECT s.world, s.player FROM hiroba_store.seats s
+SELECT s.world, s.player, s.spectate FROM hiroba_store.seats s
  WHERE hiroba_store.within('10 seconds', s.at)
-   AND coalesce((SELECT NOT p.present AND p.last_seen < s.at FROM hiroba_store.players p
+   AND coalesce((SELECT p.last_seen < s.at AND (NOT p.present OR p.session->>'spectate' IS NOT NULL AND NOT s.spectate)
+                   FROM hiroba_store.players p
                   WHERE p.world = s.world AND p.id = s.player), true);
 COMMENT ON VIEW hiroba_store.kept_seats IS 'Seats that have neither been taken nor run out.';

@@ -53,7 +53,7 @@ func NewHost(options Options) *Host {
 	h := &Host{options: options, metrics: newMetrics(options.Registerer)}
 	h.placer = placement.New(placement.Options{
 		Bus: options.Bus, Store: options.Store, Exclusive: options.Exclusive, Start: h.start,
-		MaxWorlds: options.Limits.MaxWorlds, MaxCopies: options.Limits.MaxCopies,
+		MaxWorlds: options.Limits.MaxWorlds, MaxCopies: options.Limits.MaxCopies, MaxSpectators: options.Limits.MaxSpectators,
 		Logger: options.Logger, Registerer: options.Registerer,
 	})
 	return h

@@ -61,8 +61,10 @@ type Options struct {
 	HostID string
 	// MaxWorlds bounds the worlds loaded here, and MaxCopies the copies of one world anywhere.
 	MaxWorlds, MaxCopies int
-	Logger               *slog.Logger
-	Registerer           prometheus.Registerer
+	// MaxSpectators is how many of them "instance":"any" sends to one copy.
+	MaxSpectators int
+	Logger        *slog.Logger
+	Registerer    prometheus.Registerer
 }
 
 // What Options that leave them out get.

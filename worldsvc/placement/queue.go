@@ -13,8 +13,8 @@ type request struct {
 	in      schemas.Inbound
 	payload []byte
 	arrived time.Time
-	// instance is set for a join that asks for one. Once it is seated, in.World is the copy.
-	instance string
+	// wish is set for a join that asks for an instance. Once it is seated, in.World is the copy.
+	wish wish
 	// outcome is set for a call of Load, and takes nil for success.
 	outcome chan<- *schemas.Refusal
 }

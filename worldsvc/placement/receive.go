@@ -21,7 +21,7 @@ func (p *Placer) receive(topic string, payload []byte) {
 			p.refuseOnce(r, schemas.Refuse(schemas.CodeBadRequest, "The topic names no player: %v.", err))
 			return
 		}
-		if r.instance = instanceAskedFor(in.World, payload); r.instance != "" {
+		if r.wish = wishOf(in.World, payload); r.wish.instance != "" {
 			p.enqueue(&p.unseated, r)
 			return
 		}
@@ -73,17 +73,17 @@ func checkWorld(world string) *schemas.Refusal {
 	return nil
 }
 
-// instanceAskedFor returns the instance of a well-formed join to a base world. Any other command
+// wishOf returns what a well-formed join to a base world asks for. Any other command
 // goes to the world that it was sent to, which says what is wrong with it.
-func instanceAskedFor(world string, payload []byte) string {
+func wishOf(world string, payload []byte) wish {
 	if !bytes.Contains(payload, []byte("instance")) || schemas.BaseWorld(world) != world || !isOp(payload, schemas.OpJoin) {
-		return ""
+		return wish{}
 	}
 	var join schemas.Join
 	if schemas.Unmarshal(payload, &join) != nil {
-		return ""
+		return wish{}
 	}
-	return join.Instance
+	return wish{join.Instance, join.Spectate}
 }
 
 // isOp looks before it parses, since every host sees every command. Both encodings spell strings out.

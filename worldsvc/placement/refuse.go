@@ -93,7 +93,7 @@ func (f *refuser) reply(r request, refusal *schemas.Refusal) {
 		reply.About = r.in.Kind
 	}
 	world := r.in.World
-	if r.instance != "" {
+	if r.wish.instance != "" {
 		world = schemas.BaseWorld(world)
 	}
 	f.publish(bus.Message{

@@ -3,7 +3,6 @@ package placement
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/hiroba/hiroba/schemas"
 	"github.com/hiroba/hiroba/worldsvc/store"
@@ -45,9 +44,9 @@ func (r *router) seat(ctx context.Context, base string, joins []request) []reque
 	})
 	copies, refusals := make([]string, len(joins)), make([]*schemas.Refusal, len(joins))
 	err := r.options.Store.Reserve(ctx, base, func(state store.Copies) store.Reservations {
-		plan := newSeating(base, state, r.options.MaxCopies)
+		plan := newSeating(base, state, r.options)
 		for i, join := range joins {
-			copies[i], refusals[i] = plan.seat(join.in.Player, join.instance)
+			copies[i], refusals[i] = plan.seat(join.in.Player, join.wish)
 		}
 		return plan.Reservations
 	})
@@ -66,68 +65,102 @@ func (r *router) seat(ctx context.Context, base string, joins []request) []reque
 	return nil
 }
 
+// wish is what a join asks of the seating.
+type wish struct {
+	instance string
+	spectate bool
+}
+
 // seating is the plan of one world's copies. It does no I/O.
 type seating struct {
 	store.Reservations
-	base                  string
-	maxPlayers, maxCopies int
-	last                  int64
-	rooms                 []*room
-	// places are the rooms that each player is in or on the way to.
-	places map[string][]*room
+	base                                 string
+	maxPlayers, maxSpectators, maxCopies int
+	last                                 int64
+	rooms                                []*room
+	// places are where each player is or is on the way to.
+	places map[string][]place
 }
 
 type room struct {
-	id, name string
-	taken    int
+	id, name            string
+	players, spectators int
 }
 
-func newSeating(base string, copies store.Copies, maxCopies int) *seating {
+type place struct {
+	*room
+	spectate bool
+}
+
+func newSeating(base string, copies store.Copies, limits Options) *seating {
 	s := &seating{
-		Reservations: store.Reservations{Seats: map[string]string{}},
-		base:         base, maxPlayers: copies.MaxPlayers, maxCopies: maxCopies, last: copies.Last, places: map[string][]*room{},
+		Reservations: store.Reservations{Seats: map[string]store.Seat{}},
+		base:         base, maxPlayers: copies.MaxPlayers, maxSpectators: limits.MaxSpectators, maxCopies: limits.MaxCopies,
+		last: copies.Last, places: map[string][]place{},
 	}
 	for _, existing := range copies.List {
 		r := &room{id: existing.ID, name: existing.Name}
 		s.rooms = append(s.rooms, r)
-		for _, player := range slices.Concat(existing.Present, existing.Expected) {
-			s.put(player, r)
+		for _, player := range existing.Players {
+			s.put(player, place{r, false})
+		}
+		for _, player := range existing.Spectators {
+			s.put(player, place{r, true})
 		}
 	}
 	return s
 }
 
-func (s *seating) put(player string, r *room) {
-	r.taken++
-	s.places[player] = append(s.places[player], r)
+func (s *seating) put(player string, p place) {
+	if p.spectate {
+		p.spectators++
+	} else {
+		p.players++
+	}
+	s.places[player] = append(s.places[player], p)
 }
 
 // seat returns the copy for a join. A named copy may be full, and then says so itself.
-func (s *seating) seat(player, instance string) (world string, refusal *schemas.Refusal) {
-	name := instance
-	if instance == schemas.InstanceAny {
+func (s *seating) seat(player string, wish wish) (world string, refusal *schemas.Refusal) {
+	name := wish.instance
+	if name == schemas.InstanceAny {
 		name = ""
 	}
-	for _, r := range s.places[player] {
-		if r.name == name {
-			return r.id, nil
+	var r *room
+	for _, held := range s.places[player] {
+		switch {
+		case held.name != name:
+		case wish.spectate || !held.spectate:
+			return held.id, nil
+		case s.hasRoom(held.room, false):
+			r = held.room // A spectator steps into the copy that it watches.
 		}
 	}
-	r := s.fullestWithRoom(name)
+	if r == nil {
+		r = s.fullestWithRoom(name, wish.spectate)
+	}
 	if r == nil {
 		if refusal := s.checkLimits(player); refusal != nil {
 			return "", refusal
 		}
 		r = s.open(name)
 	}
-	s.put(player, r)
-	s.Seats[player] = r.id
+	s.put(player, place{r, wish.spectate})
+	s.Seats[player] = store.Seat{Copy: r.id, Spectate: wish.spectate}
 	return r.id, nil
 }
 
-func (s *seating) fullestWithRoom(name string) (best *room) {
+func (s *seating) hasRoom(r *room, spectate bool) bool {
+	if spectate {
+		// Where no spectators are allowed, a fresh copy would be no better.
+		return r.spectators < s.maxSpectators || s.maxSpectators == 0
+	}
+	return r.players < s.maxPlayers
+}
+
+func (s *seating) fullestWithRoom(name string, spectate bool) (best *room) {
 	for _, r := range s.rooms {
-		if r.name == name && (name != "" || r.taken < s.maxPlayers) && (best == nil || r.taken > best.taken) {
+		if r.name == name && (name != "" || s.hasRoom(r, spectate)) && (best == nil || r.players > best.players) {
 			best = r
 		}
 	}

@@ -98,11 +98,11 @@ func TestAnyMeansTheFullestCopyWithRoomOrThePlayersOwn(t *testing.T) {
 			existing := store.Copy{ID: fmt.Sprint("arena.", i+1)}
 			for range count {
 				player := fmt.Sprint(len(home))
-				existing.Present, home[player] = append(existing.Present, player), existing.ID
+				existing.Players, home[player] = append(existing.Players, player), existing.ID
 			}
 			state.List, taken[existing.ID] = append(state.List, existing), count
 		}
-		plan := newSeating("arena", state, 100)
+		plan := newSeating("arena", state, Options{MaxCopies: 100})
 		for _, n := range rapid.SliceOf(rapid.IntRange(0, 30)).Draw(t, "players") {
 			player, fullest := fmt.Sprint(n), 0
 			for _, count := range taken {
@@ -110,8 +110,8 @@ func TestAnyMeansTheFullestCopyWithRoomOrThePlayersOwn(t *testing.T) {
 					fullest = max(fullest, count)
 				}
 			}
-			world, refusal := plan.seat(player, schemas.InstanceAny)
-			if home[player] == "" && taken[world] == fullest && plan.Seats[player] == world {
+			world, refusal := plan.seat(player, wish{instance: schemas.InstanceAny})
+			if home[player] == "" && taken[world] == fullest && plan.Seats[player].Copy == world {
 				home[player] = world
 				taken[world]++
 			}
@@ -122,10 +122,32 @@ func TestAnyMeansTheFullestCopyWithRoomOrThePlayersOwn(t *testing.T) {
 	})
 }
 
+func TestSpectatorsTakeNoSeatsAndWatchFullCopies(t *testing.T) {
+	c := newCluster(t)
+	c.define("duel", 2)
+	c.host(Options{Exclusive: true, MaxSpectators: 2})
+	const watchAny = `{"op":"join","instance":"any","spectate":true}`
+	heard := map[string][]string{}
+	for _, step := range []struct{ player, join, copy string }{
+		{"fan", watchAny, "duel.1"},
+		{"alice", joinAny, "duel.1"},
+		{"bob", joinAny, "duel.1"},
+		{"critic", watchAny, "duel.1"},
+		{"latecomer", watchAny, "duel.2"},
+		{"fan", joinAny, "duel.2"},
+		{"latecomer", joinAny, "duel.2"},
+		{"carol", joinAny, "duel.3"},
+	} {
+		c.command("duel", step.player, step.join)
+		heard[step.copy] = append(heard[step.copy], step.player+" "+step.join)
+		c.awaitHeard(c.awaitWorld(step.copy, 0), heard[step.copy]...)
+	}
+}
+
 func TestOnePlayerCannotUseUpTheCopies(t *testing.T) {
-	plan := newSeating("arena", store.Copies{MaxPlayers: 16}, 100)
+	plan := newSeating("arena", store.Copies{MaxPlayers: 16}, Options{MaxCopies: 100})
 	for i := range 100 {
-		_, _ = plan.seat("mallory", fmt.Sprint("room", i)) // The refusals show in the count.
+		_, _ = plan.seat("mallory", wish{instance: fmt.Sprint("room", i)}) // The refusals show in the count.
 	}
 	if len(plan.Made) != maxCopiesPerPlayer {
 		t.Fatalf("%d copies were made", len(plan.Made))

@@ -21,17 +21,22 @@ type Copy struct {
 	ID string
 	// Name is empty unless players named it.
 	Name string
-	// Present are the players who have joined it, and Expected those who hold a seat there.
-	Present, Expected []string
+	// Players and Spectators have joined it, or hold a seat there.
+	Players, Spectators []string
+}
+
+// Seat is a place in a copy.
+type Seat struct {
+	Copy     string
+	Spectate bool
 }
 
 // Reservations are the copies to make and the seats to keep.
 type Reservations struct {
 	// Made are numbered on from Copies.Last.
 	Made []Copy
-	// Seats maps a player to a copy, in place of any seat kept before. A seat lasts 10 s or until
-	// the player joins.
-	Seats map[string]string
+	// Seats are by player, each in place of any kept before. A seat lasts 10 s or until the player joins.
+	Seats map[string]Seat
 }
 
 // lockCopies makes the hosts take turns at changing a world's copies.
@@ -57,10 +62,13 @@ func (s *Store) Reserve(ctx context.Context, base string, decide func(Copies) Re
 func readCopies(batch *pgx.Batch, base string, copies *Copies) {
 	batch.Queue(lockCopies, base).QueryRow(func(row pgx.Row) error { return row.Scan(&copies.MaxPlayers, &copies.Last) })
 	collect(batch.Queue(`
-		SELECT w.id, coalesce(w.name, ''),
-			ARRAY(SELECT id FROM hiroba_store.players WHERE world = w.id AND present ORDER BY since),
-			ARRAY(SELECT player FROM hiroba_store.kept_seats WHERE world = w.id)
-		FROM hiroba_store.worlds w WHERE w.base = $1 AND w.id <> $1 ORDER BY length(w.id), w.id`, base),
+		SELECT w.id, coalesce(w.name, ''), players, spectators
+		FROM hiroba_store.worlds w, LATERAL (
+			SELECT array_agg(id) FILTER (WHERE NOT spectate) AS players, array_agg(id) FILTER (WHERE spectate) AS spectators
+			FROM (
+				SELECT id, session->>'spectate' IS NOT NULL AS spectate FROM hiroba_store.players WHERE world = w.id AND present
+				UNION ALL SELECT player, spectate FROM hiroba_store.kept_seats WHERE world = w.id) each_one) everyone
+		WHERE w.base = $1 AND w.id <> $1 ORDER BY length(w.id), w.id`, base),
 		&copies.List, pgx.RowToStructByPos[Copy])
 }
 
@@ -73,13 +81,15 @@ func queueReservations(batch *pgx.Batch, base string, r Reservations) {
 			texts(r.Made, func(c *Copy) string { return c.ID }), texts(r.Made, func(c *Copy) string { return c.Name }))
 	}
 	var players, worlds []string
-	for player, world := range r.Seats {
-		players, worlds = append(players, player), append(worlds, world)
+	var spectate []bool
+	for player, seat := range r.Seats {
+		players, worlds, spectate = append(players, player), append(worlds, seat.Copy), append(spectate, seat.Spectate)
 	}
 	batch.Queue(`
-		INSERT INTO hiroba_store.seats (base, player, world)
-		SELECT $1, player, world FROM unnest($2::text[], $3::text[]) AS seat (player, world)
-		ON CONFLICT (base, player) DO UPDATE SET world = excluded.world, at = now()`, base, players, worlds)
+		INSERT INTO hiroba_store.seats (base, player, world, spectate)
+		SELECT $1, seat.* FROM unnest($2::text[], $3::text[], $4::bool[]) AS seat
+		ON CONFLICT (base, player) DO UPDATE SET world = excluded.world, spectate = excluded.spectate, at = now()`,
+		base, players, worlds, spectate)
 }
 
 // droppable holds for a copy w that nothing needs.

@@ -10,7 +10,7 @@ import (
 func (f *fixture) copyFor(base, id, player string) {
 	f.t.Helper()
 	f.ok(f.Reserve(f.ctx, base, func(store.Copies) store.Reservations {
-		return store.Reservations{Made: []store.Copy{{ID: id}}, Seats: map[string]string{player: id}}
+		return store.Reservations{Made: []store.Copy{{ID: id}}, Seats: map[string]store.Seat{player: {Copy: id}}}
 	}))
 }
 
@@ -27,13 +27,13 @@ func TestASeatLastsUntilItIsTakenAndACopyUntilItIsEmpty(t *testing.T) {
 	f := newFixture(t)
 	f.define(world("plaza"))
 	f.copyFor("plaza", "plaza.1", "bob")
-	f.equal(f.copies("plaza").List, []store.Copy{{ID: "plaza.1", Present: []string{}, Expected: []string{"bob"}}})
+	f.equal(f.copies("plaza").List, []store.Copy{{ID: "plaza.1", Players: []string{"bob"}}})
 	f.equal(f.claim("plaza.1").release(), false)
 
 	w := f.claim("plaza.1")
 	f.equal(w.Definition.ID, "plaza")
 	w.commit(store.Batch{Arrivals: arrivals("bob"), Entities: []store.Entity{thing("ball", "bob")}, Chat: hello})
-	f.equal(f.copies("plaza").List, []store.Copy{{ID: "plaza.1", Present: []string{"bob"}, Expected: []string{}}})
+	f.equal(f.copies("plaza").List, []store.Copy{{ID: "plaza.1", Players: []string{"bob"}}})
 	f.equal(w.release(), false)
 
 	w = f.claim("plaza.1")
@@ -57,4 +57,17 @@ func TestPruneDropsAbandonedCopiesUnlessTheirWorldKeepsThem(t *testing.T) {
 	dropped, err := f.Prune(f.ctx)
 	f.equal([]any{dropped, err}, []any{[]string{"plaza.1"}, nil})
 	f.shows(`SELECT id FROM hiroba.worlds ORDER BY id`, "(home) (home.1) (plaza)")
+}
+
+func TestASpectatorIsListedApartAndMayHoldASeatToo(t *testing.T) {
+	f := newFixture(t)
+	f.define(world("plaza"))
+	f.copyFor("plaza", "plaza.1", "bob")
+	f.claim("plaza.1").commit(store.Batch{Arrivals: []store.Player{{ID: "bob", Session: store.Session{Spectate: true}}}})
+	f.equal(f.copies("plaza").List, []store.Copy{{ID: "plaza.1", Spectators: []string{"bob"}}})
+
+	f.ok(f.Reserve(f.ctx, "plaza", func(store.Copies) store.Reservations {
+		return store.Reservations{Seats: map[string]store.Seat{"bob": {Copy: "plaza.1"}}}
+	}))
+	f.equal(f.copies("plaza").List, []store.Copy{{ID: "plaza.1", Players: []string{"bob"}, Spectators: []string{"bob"}}})
 }
