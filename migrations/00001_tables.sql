@@ -13,6 +13,8 @@ CREATE TABLE hiroba_store.definitions (
     settings json NOT NULL,
     entities json NOT NULL,
     entity_count int NOT NULL,
+    -- No user has defined the world, so a server may replace it with its own version.
+    stand_in boolean NOT NULL,
     -- Changes whenever the definition or the world's sanctions do.
     revision bigint GENERATED ALWAYS AS IDENTITY,
     -- Numbers are never reused, since clients would ignore a new copy's lower epoch.

@@ -22,6 +22,7 @@ import (
 	"github.com/hiroba/hiroba/internal/server"
 	"github.com/hiroba/hiroba/internal/testkit"
 	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/worldsvc/store"
 )
 
 func expectStatus(t *testing.T, s *testkit.Server, want int, path string, headers ...string) {
@@ -160,6 +161,26 @@ func TestSanctionsLastAcrossARestart(t *testing.T) {
 		}
 	}
 	testkit.Contains(t, s.Player("bob").Join("lobby").Command(`{"op":"say","text":"hi"}`).Code, "muted")
+}
+
+func TestTheBuiltInLobbyReplacesAnOlderOneButNotAUsers(t *testing.T) {
+	t.Parallel()
+	url, old := pgtest.URL(t), schemas.Lobby()
+	old.Title = "Last year's lobby"
+	database, err := store.Open(t.Context(), url)
+	testkit.Must(t, err)
+	defer database.Close()
+	testkit.Must(t, database.DefineStandIn(t.Context(), old))
+	s := testkit.Serve(t, testkit.Options{DatabaseURL: url})
+	testkit.Contains(t, s.Request(http.MethodGet, "/v1/worlds", "", "").Body, schemas.Lobby().Title)
+
+	// Applying it makes it the user's, even unchanged.
+	s.Stop()
+	testkit.Must(t, database.DefineStandIn(t.Context(), old))
+	_, _, err = database.Define(t.Context(), old)
+	testkit.Must(t, err)
+	s = testkit.Serve(t, testkit.Options{DatabaseURL: url})
+	testkit.Contains(t, s.Request(http.MethodGet, "/v1/worlds", "", "").Body, old.Title)
 }
 
 func presentIn(s *testkit.Server) []string {

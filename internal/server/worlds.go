@@ -13,7 +13,6 @@ import (
 	"github.com/hiroba/hiroba/internal/bus/remote"
 	"github.com/hiroba/hiroba/schemas"
 	"github.com/hiroba/hiroba/worldsvc"
-	"github.com/hiroba/hiroba/worldsvc/store"
 )
 
 func (s *Server) readWorlds(context.Context) (err error) {
@@ -34,11 +33,7 @@ func (s *Server) readWorlds(context.Context) (err error) {
 
 func (s *Server) defineWorlds(ctx context.Context) error {
 	if s.config.Worlds != nil && len(s.config.Worlds.Files)+len(s.config.BuiltIn) == 0 {
-		// The lobby is only a stand-in, so it never replaces one that somebody has applied.
-		if err := s.store.Import(ctx, s.worlds[0], false); !errors.Is(err, store.ErrExists) {
-			return err
-		}
-		return nil
+		return s.store.DefineStandIn(ctx, s.worlds[0])
 	}
 	return s.eachWorld(ctx, func(ctx context.Context, world schemas.World) error {
 		_, _, err := s.store.Define(ctx, world)

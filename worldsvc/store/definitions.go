@@ -17,12 +17,20 @@ import (
 // definition again changes nothing. A host applies the change within moments, if one is running.
 func (s *Store) Define(ctx context.Context, world schemas.World) (version int64, changed bool, err error) {
 	var batch pgx.Batch
-	queueDefinition(&batch, world, &version, &changed)
+	queueDefinition(&batch, world, false, &version, &changed)
 	err = s.send(ctx, &batch)
 	return version, changed, about("define", world.ID, err)
 }
 
-func queueDefinition(batch *pgx.Batch, world schemas.World, version *int64, changed *bool) {
+// DefineStandIn is Define for a world that the server brings with it. It changes nothing once Define
+// or Import has been given a world of that id.
+func (s *Store) DefineStandIn(ctx context.Context, world schemas.World) error {
+	var batch pgx.Batch
+	queueDefinition(&batch, world, true, new(int64), new(bool))
+	return about("define", world.ID, s.send(ctx, &batch))
+}
+
+func queueDefinition(batch *pgx.Batch, world schemas.World, standIn bool, version *int64, changed *bool) {
 	settings, entities := encode(world.Settings), encode(world.Entities)
 	digest := sha256.Sum256([]byte(settings + entities))
 
@@ -30,20 +38,23 @@ func queueDefinition(batch *pgx.Batch, world schemas.World, version *int64, chan
 	batch.Queue(`SELECT FROM hiroba_store.worlds WHERE id = $1 FOR NO KEY UPDATE`, world.ID)
 	batch.Queue(`
 		WITH changed AS (
-			INSERT INTO hiroba_store.definitions AS d (id, version, digest, settings, entities, entity_count)
-			VALUES ($1, 1, $2, $3::text::json, $4::text::json, $7)
+			INSERT INTO hiroba_store.definitions AS d (id, version, digest, settings, entities, entity_count, stand_in)
+			VALUES ($1, 1, $2, $3::text::json, $4::text::json, $7, $8)
 			ON CONFLICT (id) DO UPDATE SET version = d.version + 1, revision = DEFAULT,
 				digest = excluded.digest, settings = excluded.settings, entities = excluded.entities,
 				entity_count = excluded.entity_count
-			WHERE d.digest <> excluded.digest
+			WHERE d.digest <> excluded.digest AND (d.stand_in OR NOT excluded.stand_in)
 			RETURNING id, version
 		), base AS (
 			INSERT INTO hiroba_store.worlds (id, base, defined) SELECT id, id, version FROM changed
 			ON CONFLICT (id) DO UPDATE SET defined = excluded.defined
 		)
 		SELECT count(*) > 0 FROM (SELECT pg_notify($5, ''), pg_notify($6, '') FROM changed) notified`,
-		world.ID, digest[:], settings, entities, DirectoryChanged, PlacementChanged, len(world.Entities),
+		world.ID, digest[:], settings, entities, DirectoryChanged, PlacementChanged, len(world.Entities), standIn,
 	).QueryRow(func(row pgx.Row) error { return row.Scan(changed) })
+	if !standIn {
+		batch.Queue(`UPDATE hiroba_store.definitions SET stand_in = false WHERE id = $1 AND stand_in`, world.ID)
+	}
 	batch.Queue(`SELECT version FROM hiroba_store.definitions WHERE id = $1`, world.ID).
 		QueryRow(func(row pgx.Row) error { return row.Scan(version) })
 }

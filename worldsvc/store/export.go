@@ -93,7 +93,7 @@ func (s *Store) Import(ctx context.Context, world schemas.World, replace bool) e
 		batch.Queue(`
 			UPDATE hiroba_store.entities SET parent = NULL, animated = false, px = x, py = y, pz = z, sx = 1, sy = 1, sz = 1
 			WHERE world = $1 AND parent IS NOT NULL`, world.ID)
-		queueDefinition(&batch, world, &version, new(bool))
+		queueDefinition(&batch, world, false, &version, new(bool))
 		if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
 			return err
 		}
