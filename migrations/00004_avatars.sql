@@ -6,6 +6,8 @@ CREATE TABLE hiroba_store.avatars (
     player      text COLLATE "C" NOT NULL,
     version     text NOT NULL,
     uploaded_at timestamptz NOT NULL DEFAULT now(),
+    -- When a guest's token runs out; null for anyone else's file.
+    expires_at  timestamptz,
     key         bytea NOT NULL,
     ciphertext  bytea NOT NULL
 );

@@ -39,6 +39,8 @@ type Identity struct {
 	Role schemas.Role
 	// Worlds, unless nil, are the only worlds that the player may enter.
 	Worlds []string
+	// Guest means that nobody can log in as this player once the token has expired.
+	Guest bool
 	// Expires is zero for a login by name alone.
 	Expires time.Time
 }
@@ -72,6 +74,7 @@ type claims struct {
 	Name   string       `json:"name,omitzero"`
 	Role   schemas.Role `json:"role,omitzero"`
 	Worlds []string     `json:"worlds,omitzero"`
+	Guest  bool         `json:"guest,omitzero"`
 }
 
 // Mint signs an HS256 token for id, which must expire.
@@ -83,7 +86,7 @@ func Mint(secret []byte, id Identity) (string, error) {
 		return "", err
 	}
 	registered := jwt.RegisteredClaims{Subject: id.Player, ExpiresAt: jwt.NewNumericDate(id.Expires)}
-	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims{registered, id.Name, id.Role, id.Worlds}).SignedString(secret)
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims{registered, id.Name, id.Role, id.Worlds, id.Guest}).SignedString(secret)
 }
 
 // Options says whom to believe.
@@ -153,7 +156,7 @@ func (a *Authenticator) Token(token string) (Identity, error) {
 	if _, err := a.parser.ParseWithClaims(token, &c, a.key); err != nil {
 		return Identity{}, fmt.Errorf("the token is refused: %w", err)
 	}
-	id := Identity{Player: c.Subject, Name: c.Name, Role: c.Role, Worlds: c.Worlds, Expires: c.ExpiresAt.Time}
+	id := Identity{Player: c.Subject, Name: c.Name, Role: c.Role, Worlds: c.Worlds, Guest: c.Guest, Expires: c.ExpiresAt.Time}
 	if !time.Now().Before(id.Expires) {
 		return Identity{}, fmt.Errorf("the token is refused: %w", jwt.ErrTokenExpired)
 	}

@@ -14,9 +14,11 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/hiroba/hiroba/broker/auth"
 	"github.com/hiroba/hiroba/internal/avatars/vrm"
 	"github.com/hiroba/hiroba/schemas"
 )
@@ -90,7 +92,7 @@ func unknownAvatar(id string) error {
 }
 
 // add checks, encrypts and stores a file. It overwrites file.
-func (f files) add(ctx context.Context, player string, file []byte) (Avatar, error) {
+func (f files) add(ctx context.Context, uploader auth.Identity, file []byte) (Avatar, error) {
 	version, err := vrm.Check(file)
 	if err != nil {
 		return Avatar{}, schemas.Refuse(schemas.CodeBadRequest, "%v", err)
@@ -100,13 +102,14 @@ func (f files) add(ctx context.Context, player string, file []byte) (Avatar, err
 		return Avatar{}, err
 	}
 	avatar := Avatar{ID: rand.Text(), Version: version, Bytes: int64(len(ciphertext))}
+	expires := pgtype.Timestamptz{Time: uploader.Expires, Valid: uploader.Guest}
 	insert := func(tx pgx.Tx) error {
-		if err := f.reserve(ctx, tx, player, max(avatar.Bytes, leastCharge)); err != nil {
+		if err := f.reserve(ctx, tx, uploader.Player, max(avatar.Bytes, leastCharge)); err != nil {
 			return err
 		}
 		_, err := tx.Exec(ctx, `
-			INSERT INTO hiroba_store.avatars (id, player, version, key, ciphertext) VALUES ($1, $2, $3, $4, $5)`,
-			avatar.ID, player, version, key, ciphertext)
+			INSERT INTO hiroba_store.avatars (id, player, version, expires_at, key, ciphertext) VALUES ($1, $2, $3, $4, $5, $6)`,
+			avatar.ID, uploader.Player, version, expires, key, ciphertext)
 		return err
 	}
 	return avatar, f.inTurn(ctx, func(conn *pgxpool.Conn) error { return pgx.BeginFunc(ctx, conn, insert) })
@@ -143,10 +146,30 @@ func (f files) reserve(ctx context.Context, tx pgx.Tx, player string, bytes int6
 		return schemas.Refuse(schemas.CodeLimit, "your avatars would pass your quota of %d MiB: delete one first",
 			f.limits.PlayerMiB).Past("max-vrm-player-mib")
 	case total+bytes > int64(f.limits.TotalMiB)*mebibyte:
+		return f.makeRoom(ctx, tx, player, total+bytes-int64(f.limits.TotalMiB)*mebibyte)
+	}
+	return nil
+}
+
+// makeRoom deletes the oldest files of other guests who are in no world: most have closed their tab
+// for good. If those are too few, its refusal rolls the deletion back.
+func (f files) makeRoom(ctx context.Context, tx pgx.Tx, player string, lacking int64) error {
+	var freed int64
+	err := tx.QueryRow(ctx, `
+		WITH spare AS (
+			SELECT id, charge, sum(charge) OVER (ORDER BY uploaded_at, id) - charge AS freed_before
+			FROM hiroba_store.avatars AS file, greatest(octet_length(ciphertext), $2) AS charge
+			WHERE expires_at IS NOT NULL AND player <> $1
+				AND NOT EXISTS (SELECT FROM hiroba_store.players WHERE id = file.player AND present)
+		), deleted AS (
+			DELETE FROM hiroba_store.avatars AS file USING spare WHERE file.id = spare.id AND freed_before < $3::bigint RETURNING charge
+		)
+		SELECT coalesce(sum(charge), 0) FROM deleted`, player, leastCharge, lacking).Scan(&freed)
+	if err == nil && freed < lacking {
 		return schemas.Refuse(schemas.CodeLimit, "the server's %d MiB for avatars is full: its operator can make room",
 			f.limits.TotalMiB).Past("max-vrm-total-mib")
 	}
-	return nil
+	return err
 }
 
 // list returns a player's files, newest first.

@@ -15,7 +15,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/hiroba/hiroba/broker/auth"
 	"github.com/hiroba/hiroba/internal/avatars"
 	"github.com/hiroba/hiroba/internal/avatars/vrm"
 	"github.com/hiroba/hiroba/internal/avatars/vrm/vrmtest"
@@ -38,11 +40,11 @@ func newFixture(t *testing.T) *fixture {
 		t.Fatal(err)
 	}
 	t.Cleanup(database.Close)
-	identify := func(r *http.Request) (string, error) {
+	identify := func(r *http.Request) (auth.Identity, error) {
 		if player := r.Header.Get("Player"); player != "" {
-			return player, nil
+			return auth.Identity{Player: player, Guest: strings.HasPrefix(player, "guest"), Expires: time.Now().Add(time.Hour)}, nil
 		}
-		return "", errors.New("log in first")
+		return auth.Identity{}, errors.New("log in first")
 	}
 	limits := avatars.Limits{FileMiB: 1, PlayerMiB: 1, TotalMiB: 2, Uploads: 2}
 	return &fixture{t, database, avatars.New(database.Pool(), identify, limits, slog.New(slog.DiscardHandler))}
@@ -192,6 +194,39 @@ func TestDeletingMakesRoomInAPlayersQuota(t *testing.T) {
 	f.expect(f.send("alice", http.MethodGet, "", nil), http.StatusOK, id)
 	f.expect(f.send("alice", http.MethodDelete, "/"+id, nil), http.StatusNoContent, "")
 	f.upload("alice", model(600_000))
+}
+
+func (f *fixture) expectFilesOf(want string) {
+	f.t.Helper()
+	var got string
+	f.ok(f.store.Pool().QueryRow(f.t.Context(), `SELECT string_agg(player, ' ' ORDER BY player) FROM hiroba_store.avatars`).Scan(&got))
+	if got != want {
+		f.t.Fatalf("the files are of %q, want %q", got, want)
+	}
+}
+
+func TestAGuestsFileGoesWithItsToken(t *testing.T) {
+	f := newFixture(t)
+	f.upload("alice", model(0))
+	f.upload("guest1", model(0))
+	_, err := f.store.Pool().Exec(t.Context(), `UPDATE hiroba_store.avatars SET expires_at = expires_at - interval '2 hours'`)
+	f.ok(err)
+	f.upload("guest2", model(0))
+	_, err = f.store.Prune(t.Context())
+	f.ok(err)
+	f.expectFilesOf("alice guest2")
+}
+
+func TestAbsentGuestsMakeRoomOldestFirst(t *testing.T) {
+	f := newFixture(t)
+	for _, player := range []string{"alice", "guest1", "guest2", "guest3"} {
+		f.upload(player, model(500_000))
+	}
+	f.stay("plaza", "guest1", true, "")
+	f.upload("bob", model(500_000))
+	f.expectFilesOf("alice bob guest1 guest3")
+	f.expect(f.post("carol", model(900_000)), http.StatusConflict, `"limit":"max-vrm-total-mib"`)
+	f.expectFilesOf("alice bob guest1 guest3")
 }
 
 func TestSimultaneousUploadsKeepToTheTotalQuota(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/hiroba/hiroba/broker/auth"
 	"github.com/hiroba/hiroba/internal/httpapi"
 	"github.com/hiroba/hiroba/schemas"
 )
@@ -20,7 +21,7 @@ import (
 const transferTime = 5 * time.Minute
 
 // Identify says which player sent a request, or why it is not known.
-type Identify func(*http.Request) (player string, err error)
+type Identify func(*http.Request) (auth.Identity, error)
 
 type service struct {
 	files
@@ -46,16 +47,16 @@ func New(pool *pgxpool.Pool, identify Identify, limits Limits, logger *slog.Logg
 	return mux
 }
 
-func (s *service) route(handle func(w http.ResponseWriter, r *http.Request, player string) error) http.Handler {
+func (s *service) route(handle func(w http.ResponseWriter, r *http.Request, caller auth.Identity) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		player, err := s.identify(r)
+		caller, err := s.identify(r)
 		switch id := r.PathValue("id"); {
 		case err != nil:
 			err = schemas.Refuse(httpapi.CodeUnauthorized, "the login was refused: %v", err)
 		case id != "" && schemas.CheckID(id) != nil:
 			err = unknownAvatar(id)
 		default:
-			err = handle(w, r, player)
+			err = handle(w, r, caller)
 		}
 		if err != nil {
 			httpapi.Refuse(w, err, s.logger)
@@ -63,8 +64,8 @@ func (s *service) route(handle func(w http.ResponseWriter, r *http.Request, play
 	})
 }
 
-func (s *service) postAvatar(w http.ResponseWriter, r *http.Request, player string) error {
-	done, err := s.beginUpload(player)
+func (s *service) postAvatar(w http.ResponseWriter, r *http.Request, caller auth.Identity) error {
+	done, err := s.beginUpload(caller.Player)
 	if err != nil {
 		return err
 	}
@@ -73,7 +74,7 @@ func (s *service) postAvatar(w http.ResponseWriter, r *http.Request, player stri
 	if err != nil {
 		return err
 	}
-	avatar, err := s.add(r.Context(), player, file)
+	avatar, err := s.add(r.Context(), caller, file)
 	if err == nil {
 		httpapi.Respond(w, http.StatusCreated, avatar)
 	}
@@ -133,15 +134,15 @@ type Wardrobe struct {
 	MaxBytes int64    `json:"max_bytes"`
 }
 
-func (s *service) getAvatars(w http.ResponseWriter, r *http.Request, player string) error {
-	avatars, err := s.list(r.Context(), player)
+func (s *service) getAvatars(w http.ResponseWriter, r *http.Request, caller auth.Identity) error {
+	avatars, err := s.list(r.Context(), caller.Player)
 	if err == nil {
 		httpapi.Respond(w, http.StatusOK, Wardrobe{Avatars: avatars, MaxBytes: int64(s.limits.FileMiB) * mebibyte})
 	}
 	return err
 }
 
-func (s *service) getCiphertext(w http.ResponseWriter, r *http.Request, _ string) error {
+func (s *service) getCiphertext(w http.ResponseWriter, r *http.Request, _ auth.Identity) error {
 	size, err := s.size(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return err
@@ -156,16 +157,16 @@ func (s *service) getCiphertext(w http.ResponseWriter, r *http.Request, _ string
 	return nil
 }
 
-func (s *service) getKey(w http.ResponseWriter, r *http.Request, player string) error {
-	key, err := s.key(r.Context(), player, r.PathValue("id"))
+func (s *service) getKey(w http.ResponseWriter, r *http.Request, caller auth.Identity) error {
+	key, err := s.key(r.Context(), caller.Player, r.PathValue("id"))
 	if err == nil {
 		httpapi.Respond(w, http.StatusOK, key)
 	}
 	return err
 }
 
-func (s *service) deleteAvatar(w http.ResponseWriter, r *http.Request, player string) error {
-	err := s.remove(r.Context(), player, r.PathValue("id"))
+func (s *service) deleteAvatar(w http.ResponseWriter, r *http.Request, caller auth.Identity) error {
+	err := s.remove(r.Context(), caller.Player, r.PathValue("id"))
 	if err == nil {
 		w.WriteHeader(http.StatusNoContent)
 	}

@@ -50,7 +50,7 @@ func (a *api) postGuest(w http.ResponseWriter, r *http.Request) (any, error) {
 	}
 	identity := auth.Identity{
 		Player: "guest-" + strings.ToLower(rand.Text()[:16]), Name: cmp.Or(name, "Guest"),
-		Expires: time.Now().Add(a.Guests.Lifetime).Truncate(time.Second),
+		Guest: true, Expires: time.Now().Add(a.Guests.Lifetime).Truncate(time.Second),
 	}
 	token, err := auth.Mint(a.Secret, identity)
 	return guest{identity.Player, identity.Name, token, identity.Expires.UnixMilli()}, err

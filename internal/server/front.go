@@ -121,16 +121,11 @@ func (s *Server) startBroker(ctx context.Context) error {
 	mux.Handle("/mqtt", s.broker.WebSocketHandler())
 	mux.Handle("/v1/", httpapi.New(httpapi.Options{
 		Store: s.store, Bans: directory, Auth: s.auth, Secret: s.secret, Guests: front.Guests, Limits: front.APILimits,
-		Avatars: avatars.New(s.store.Pool(), s.identify, front.AvatarLimits, s.config.Logger), Logger: s.config.Logger,
+		Avatars: avatars.New(s.store.Pool(), s.auth.Request, front.AvatarLimits, s.config.Logger), Logger: s.config.Logger,
 	}))
 	mux.Handle("/", web.Handler(front.Page))
 	s.public = mux
 	return nil
-}
-
-func (s *Server) identify(r *http.Request) (player string, err error) {
-	identity, err := s.auth.Request(r)
-	return identity.Player, err
 }
 
 func (s *Server) admitPlayers(context.Context) error {

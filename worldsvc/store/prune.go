@@ -18,6 +18,7 @@ var expiries = []struct{ table, condition string }{
 	{"commands", pastRetention("commands")},
 	{"replies", fmt.Sprintf(`at < hiroba_store.now_ms() - %d`, 2*repeatWindow)},
 	{"seats", `NOT hiroba_store.within('1 minute', at)`},
+	{"avatars", `expires_at < now()`},
 	{"sanctions", `until <> 0 AND until < hiroba_store.now_ms()`},
 }
 
