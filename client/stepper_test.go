@@ -31,6 +31,7 @@ type peer struct {
 	*pilot.Pilot
 	s        *stepper
 	id       string
+	joined   schemas.Joined
 	up, down wire
 	// skew is how wrong its world clock is.
 	skew float64
@@ -64,7 +65,7 @@ func (s *stepper) join(id string) *peer {
 	if err := s.sandbox.Command(id, `{"op":"join","feed":"delta"}`).Decode(&joined); err != nil {
 		s.t.Fatal(err)
 	}
-	p := &peer{replica: newReplica(joined, 2*s.oneWay), s: s, id: id}
+	p := &peer{replica: newReplica(joined, 2*s.oneWay), s: s, id: id, joined: joined}
 	p.Pilot = pilot.New(p.scene, joined, 2*s.oneWay, p)
 	s.peers = append(s.peers, p)
 	s.run(500, nil)

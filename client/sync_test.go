@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/hiroba/hiroba/client/internal/pilot"
 	"github.com/hiroba/hiroba/schemas"
 	"github.com/hiroba/hiroba/schemas/geom"
 )
@@ -135,6 +136,19 @@ func TestAGameThatStopsRunningStopsWalkingAndResumesFromThePresent(t *testing.T)
 	alice.walk(0, 1, 500)
 	if s.run(1000, nil); math.Abs(alice.truePos()[2]-2) > 0.21 || alice.view.Self.Ack > ack+21 || alice.Corrections > 0 {
 		t.Errorf("awake, alice got to %v and input %d, with %d corrections", alice.truePos(), alice.view.Self.Ack, alice.Corrections)
+	}
+}
+
+// A world that is edited while it runs keeps the player's ack, and the client makes a new pilot.
+func TestANewPilotNumbersItsInputsOnFromTheServers(t *testing.T) {
+	s := newStepper(t, "", 100)
+	alice := s.join("alice")
+	s.run(5000, nil)
+	alice.Pilot = pilot.New(alice.scene, alice.joined, 100, alice)
+	s.run(500, nil)
+	alice.walk(1, 0, 1000)
+	if s.run(2000, nil); math.Abs(alice.truePos()[0]-4) > 0.25 {
+		t.Errorf("a second's walk took alice to %v", alice.truePos())
 	}
 }
 

@@ -100,6 +100,7 @@ func (p *Pilot) Position(now float64) geom.Vec3 { return p.position(now) }
 
 // Hear takes the server's word on the avatar as of a tick. Former is its Position before the snapshot.
 func (p *Pilot) Hear(self view.Self, tick int64, now float64, former geom.Vec3, teleported bool) {
+	p.seq = max(p.seq, self.Ack) // The server may be going on from an earlier pilot's inputs.
 	snap := teleported || !p.flying || self.Seated || p.self.Seated
 	ground := p.scene.Node(p.body.Ground)
 	lostGround := p.body.Ground != "" && (ground == nil || !ground.Solid())

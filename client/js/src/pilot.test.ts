@@ -126,6 +126,14 @@ test("in a background tab held keys expire, and the tab resumes from the present
   expect(f.self.ack - ack).toBeLessThanOrEqual(20);
 });
 
+// A world that is edited while it runs keeps the player's ack, and the client makes a new pilot.
+test("a new pilot numbers its inputs on from the server's", () => {
+  const f = new Flight();
+  f.self.ack = 5000;
+  f.run(1000);
+  expect(f.self.ack).toBeGreaterThan(5000);
+});
+
 test("a jump pressed between two ticks is played once", () => {
   const f = flight();
   f.pilot.steer({ jump: true }, f.now, 500);

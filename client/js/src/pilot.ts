@@ -86,6 +86,7 @@ export class Pilot {
     const before = this.#self;
     const predictor = (this.#predictor ??= new Predictor(this.#scene, self.body, self.speed, tick));
     this.#self = self;
+    this.#seq = Math.max(this.#seq, self.ack); // The server may be going on from an earlier pilot's inputs.
     predictor.speed = self.speed;
     const lostGround = predictor.body.ground !== "" && !this.#scene.solid(predictor.body.ground);
     if (self.seated || before?.seated || (!this.#sendsInputs && (!former || lostGround))) {
