@@ -302,6 +302,17 @@ func TestAKickedPlayerStaysOut(t *testing.T) {
 	}
 }
 
+func TestLeavingAReplacedWorldSparesItsSuccessor(t *testing.T) {
+	server := serve(t)
+	first := enter(t, server.MQTT, "alice")
+	second, err := first.client.Join(t.Context(), "yard", client.JoinOptions{})
+	testkit.Must(t, err)
+	testkit.Must(t, first.Leave(t.Context()))
+	if present := testkit.Query[bool](server, `SELECT present FROM hiroba.players`); !slices.Equal(present, []bool{true}) || second.Err() != nil {
+		t.Errorf("alice's presence is %v, and her world's error %v", present, second.Err())
+	}
+}
+
 func TestAClientDrivenAvatarIsCorrected(t *testing.T) {
 	server := serve(t, strings.Replace(yard, "id: yard", "id: free\nmovement: client", 1))
 	alice := play(t, client.Options{URL: server.MQTT, Player: "alice"}, "free", client.JoinOptions{})

@@ -84,10 +84,12 @@ func (w *World) Stand(ctx context.Context) error { return w.Do(ctx, schemas.OpSt
 func (w *World) Leave(ctx context.Context) error {
 	w.client.mu.Lock()
 	w.finish(ErrClosed)
+	joinedAgain := w.client.worlds[w.id] != nil
 	w.client.mu.Unlock()
-	err := w.client.ask(ctx, &request{world: w.id, kind: schemas.KindCommand, op: schemas.OpLeave})
-	w.client.link.Unsubscribe(ctx, w.publicFilter())
-	return err
+	if joinedAgain {
+		return nil // The avatar is a later World's.
+	}
+	return w.client.ask(ctx, &request{world: w.id, kind: schemas.KindCommand, op: schemas.OpLeave})
 }
 
 func call[Result any](ctx context.Context, w *World, op string, fields any) (result Result, err error) {

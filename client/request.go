@@ -69,14 +69,12 @@ func (c *Client) ask(ctx context.Context, r *request) error {
 
 func (c *Client) register(r *request) (id schemas.Value, payload []byte, err error) {
 	message := map[string]schemas.Value{}
-	if r.fields != nil {
-		text, err := json.Marshal(r.fields)
-		if err == nil {
-			err = json.Unmarshal(text, &message)
-		}
-		if err != nil {
-			return "", nil, fmt.Errorf("the fields of %s must have the JSON form of a map: %w", r.op, err)
-		}
+	text, err := json.Marshal(r.fields)
+	if err == nil && schemas.Value(text) != schemas.Null {
+		err = json.Unmarshal(text, &message)
+	}
+	if err != nil {
+		return "", nil, fmt.Errorf("the fields of %s must have the JSON form of a map: %w", r.op, err)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -85,8 +83,12 @@ func (c *Client) register(r *request) (id schemas.Value, payload []byte, err err
 	if message["id"] = id; r.op != "" {
 		message["op"] = schemas.ValueOf(r.op)
 	}
+	payload = schemas.CBOR.Marshal(message)
+	if err := c.link.CheckSize(schemas.InTopic(r.world, c.player, r.kind), payload); err != nil {
+		return "", nil, err
+	}
 	r.replies, c.requests[id] = make(chan error, 1), r
-	return id, schemas.CBOR.Marshal(message), nil
+	return id, payload, nil
 }
 
 // attempt sends a request, and returns when to send it again if nothing is heard.

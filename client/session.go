@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/hiroba/hiroba/client/internal/pilot"
@@ -12,7 +13,7 @@ import (
 	"github.com/hiroba/hiroba/schemas/geom"
 )
 
-// This file keeps a world joined. Except in Join and run, the client's lock is held.
+// This file keeps a world joined. Except in Join, tuneIn and run, the client's lock is held.
 
 const (
 	// feedTimeout, plus one interval, is how long to wait for a usable snapshot before joining again.
@@ -35,8 +36,10 @@ type JoinOptions struct {
 
 // Join enters a world, and returns once its first snapshot is in.
 func (c *Client) Join(ctx context.Context, id string, options JoinOptions) (*World, error) {
-	if err := schemas.CheckID(schemas.BaseWorld(id)); err != nil {
-		return nil, fmt.Errorf("join a world: %w", err)
+	for part := range strings.SplitSeq(id, ".") {
+		if err := schemas.CheckID(part); err != nil {
+			return nil, fmt.Errorf("join a world: %w", err)
+		}
 	}
 	join := schemas.Join{
 		Feed: schemas.FeedDelta, Protocol: new(schemas.Protocol),
@@ -47,23 +50,37 @@ func (c *Client) Join(ctx context.Context, id string, options JoinOptions) (*Wor
 	w.life, w.end = context.WithCancelCause(context.Background())
 	err := c.ask(ctx, &request{world: id, kind: schemas.KindCommand, op: schemas.OpJoin, fields: join, accept: w.begin})
 	if err == nil {
-		c.link.Subscribe(ctx, w.publicFilter())
-		select {
-		case <-w.fed:
-			return w, nil
-		case <-w.life.Done():
-			err = w.Err()
-		case <-ctx.Done():
-			err = ctx.Err()
-		}
+		err = w.tuneIn(ctx)
+	}
+	if err == nil {
+		return w, nil
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.worlds[w.id] == w {
+		// The avatar would otherwise stay for as long as the connection does.
+		w.publish(schemas.KindCommand, schemas.CBOR.Marshal(schemas.Command{Op: schemas.OpLeave}))
+	}
 	w.finish(err)
 	return nil, err
 }
 
-func (w *World) publicFilter() string { return schemas.PublicTopic(w.id, schemas.CBOR, "+") }
+// tuneIn subscribes to the public topics until the world ends, and waits for the first snapshot.
+func (w *World) tuneIn(ctx context.Context) error {
+	c, filter := w.client, schemas.PublicTopic(w.id, schemas.CBOR, "+")
+	if err := c.link.Subscribe(ctx, filter); err != nil {
+		return err
+	}
+	context.AfterFunc(w.life, func() { c.link.Unsubscribe(c.life, filter) })
+	select {
+	case <-w.fed:
+		return nil
+	case <-w.life.Done():
+		return w.Err()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
 
 func (w *World) begin(reply schemas.Value) error {
 	if err := w.adopt(reply); err != nil {

@@ -18,6 +18,8 @@ import (
 
 	"github.com/eclipse/paho.golang/packets"
 	"github.com/eclipse/paho.golang/paho"
+
+	"github.com/hiroba/hiroba/schemas"
 )
 
 const (
@@ -27,6 +29,8 @@ const (
 	receiveQueue = 256
 	firstBackoff = 100 * time.Millisecond
 	maxBackoff   = 5 * time.Second
+	// publishOverhead is the most that a PUBLISH at QoS 0 adds to its topic and payload.
+	publishOverhead = 8
 )
 
 // ErrUnauthorized means that the server refused the login.
@@ -56,8 +60,12 @@ type Link struct {
 	cancel  context.CancelFunc
 	done    chan struct{}
 
-	mu      sync.Mutex
-	filters map[string]bool
+	// maxPacket is the server's limit in bytes, or 0 if it states none.
+	maxPacket atomic.Uint32
+
+	mu sync.Mutex
+	// filters counts the calls of Subscribe that are not yet undone.
+	filters map[string]int
 }
 
 // Backoff returns how long to wait before a retry: doubling, and jittered so that a crowd doesn't
@@ -73,7 +81,7 @@ func Open(ctx context.Context, options Options) (*Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Link{options: options, url: address, filters: map[string]bool{}, done: make(chan struct{})}
+	l := &Link{options: options, url: address, filters: map[string]int{}, done: make(chan struct{})}
 	if err := l.connect(ctx); err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", address.Redacted(), err)
 	}
@@ -92,23 +100,39 @@ func (l *Link) Publish(topic string, payload []byte) bool {
 	return err == nil
 }
 
-// Subscribe adds a filter for this connection and those after it.
-func (l *Link) Subscribe(ctx context.Context, filter string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.filters[filter] = true
-	if client := l.client.Load(); client != nil {
-		_ = subscribe(ctx, client, []string{filter}) // If the connection is failing, the next one subscribes.
+// CheckSize refuses a message that the server would end the connection for.
+func (l *Link) CheckSize(topic string, payload []byte) error {
+	size, limit := publishOverhead+len(topic)+len(payload), int(l.maxPacket.Load())
+	if limit > 0 && size > limit {
+		return schemas.Refuse(schemas.CodeLimit, "The message is %d bytes, and the server takes %d.", size, limit).Past("max-packet-bytes")
 	}
+	return nil
 }
 
-// Unsubscribe undoes Subscribe.
+// Subscribe adds a filter for this connection and those after it. It fails only if the server says no.
+func (l *Link) Subscribe(ctx context.Context, filter string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if client := l.client.Load(); client != nil {
+		// If the connection is failing, the next one subscribes.
+		if answer, err := subscribe(ctx, client, []string{filter}); answer != nil && err != nil {
+			return schemas.Refuse(schemas.CodeLimit, "The server refused the subscription to %s: %v", filter, err)
+		}
+	}
+	l.filters[filter]++
+	return nil
+}
+
+// Unsubscribe undoes one call of Subscribe.
 func (l *Link) Unsubscribe(ctx context.Context, filter string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.filters[filter]--; l.filters[filter] > 0 {
+		return
+	}
 	delete(l.filters, filter)
 	if client := l.client.Load(); client != nil {
-		_, _ = client.Unsubscribe(ctx, &paho.Unsubscribe{Topics: []string{filter}}) // Likewise.
+		_, _ = client.Unsubscribe(ctx, &paho.Unsubscribe{Topics: []string{filter}}) // The next connection won't have it.
 	}
 }
 
@@ -165,7 +189,7 @@ func (l *Link) connect(ctx context.Context) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err := subscribe(ctx, client, slices.AppendSeq(l.options.Filters(player), maps.Keys(l.filters))); err != nil {
+	if _, err := subscribe(ctx, client, slices.AppendSeq(l.options.Filters(player), maps.Keys(l.filters))); err != nil {
 		_ = client.Disconnect(&paho.Disconnect{}) // It is closed either way.
 		return err
 	}
@@ -192,14 +216,16 @@ func (l *Link) logIn(ctx context.Context, player, token string) (*paho.Client, e
 	if ack != nil && slices.Contains(badLogins, ack.ReasonCode) {
 		return nil, fmt.Errorf("%w: %w", ErrUnauthorized, err)
 	}
+	if err == nil && ack.Properties != nil && ack.Properties.MaximumPacketSize != nil {
+		l.maxPacket.Store(*ack.Properties.MaximumPacketSize)
+	}
 	return client, err
 }
 
-func subscribe(ctx context.Context, client *paho.Client, filters []string) error {
+func subscribe(ctx context.Context, client *paho.Client, filters []string) (*paho.Suback, error) {
 	var request paho.Subscribe
 	for _, filter := range filters {
 		request.Subscriptions = append(request.Subscriptions, paho.SubscribeOptions{Topic: filter})
 	}
-	_, err := client.Subscribe(ctx, &request)
-	return err
+	return client.Subscribe(ctx, &request)
 }
