@@ -67,9 +67,9 @@ type Event struct {
 // The world's own events. Players can't emit a name that starts with EventPrefix.
 const (
 	EventPrefix  = "hiroba."
-	EventJoined  = EventPrefix + "joined"  // public: {player, name}
-	EventLeft    = EventPrefix + "left"    // public: {player}
-	EventMaster  = EventPrefix + "master"  // public: {player}
+	EventJoined  = EventPrefix + "joined"  // to services: {player, name}
+	EventLeft    = EventPrefix + "left"    // to services: {player}
+	EventMaster  = EventPrefix + "master"  // to services: {player}
 	EventKicked  = EventPrefix + "kicked"  // to the player: {reason, until}
 	EventRequest = EventPrefix + "request" // to an owner whose consent is needed: {entity, player}
 	EventEnter   = EventPrefix + "enter"   // to services: {entity, player}

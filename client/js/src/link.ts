@@ -8,6 +8,10 @@ const KEEPALIVE_SECONDS = 10;
 const CONNECT_TIMEOUT = 10_000;
 const FIRST_BACKOFF = 100;
 const MAX_BACKOFF = 5000;
+/** How long closing waits for the last packets to leave. */
+const LINGER = 1000;
+/** The most that a PUBLISH at QoS 0 adds to its topic and payload. */
+const PUBLISH_OVERHEAD = 8;
 /** CONNACK's reasons for refusing a login, in MQTT 3.1.1 and 5. */
 const BAD_LOGIN = new Set([4, 5, 0x86, 0x87, 0x8a]);
 
@@ -34,6 +38,13 @@ export function backoff(attempt: number): number {
   return Math.min(MAX_BACKOFF, FIRST_BACKOFF * 2 ** attempt) * (0.5 + Math.random() / 2);
 }
 
+const ENCODING = { ignoreUndefinedProperties: true };
+
+/** Copies a message as it would be sent. structuredClone would refuse the proxies that UI frameworks make. */
+export function copyOf(message: object): object {
+  return decode(encode(message, ENCODING)) as object;
+}
+
 /** An MQTT connection that speaks CBOR and comes back by itself. What is sent while it is down is lost. */
 export class Link extends Emitter<LinkEvents> {
   player = "";
@@ -48,6 +59,7 @@ export class Link extends Emitter<LinkEvents> {
   #mqtt: MqttClient | undefined;
   #retry?: ReturnType<typeof setTimeout>;
   #closed = false;
+  #maxPacket = Infinity;
 
   /** `filtersOf` names the subscriptions to make before the link counts as up. */
   constructor(options: LinkOptions, filtersOf: (player: string) => string[]) {
@@ -65,6 +77,7 @@ export class Link extends Emitter<LinkEvents> {
     const client = await this.#dial();
     if (this.#closed) return void client.end(true);
     this.#mqtt = client;
+    this.#maxPacket = client.serverProperties?.maximumPacketSize ?? Infinity;
     client.once("close", () => {
       client.end(true);
       this.#mqtt = undefined;
@@ -75,26 +88,39 @@ export class Link extends Emitter<LinkEvents> {
     this.emit("up");
   }
 
+  /** Throws for a message that is too large, which MQTT.js would drop without a word. */
   publish(topic: string, message: object): void {
-    const payload = encode(message, { ignoreUndefinedProperties: true });
+    const payload = encode(message, ENCODING);
+    const size = PUBLISH_OVERHEAD + topic.length + payload.length;
+    if (size > this.#maxPacket) {
+      throw new HirobaError({ code: "limit", limit: "max-packet-bytes", error: `The message is ${size} bytes, and the server takes ${this.#maxPacket}.` });
+    }
     this.bytes.out += topic.length + payload.length;
     // MQTT.js takes any Uint8Array, though its types ask for a Buffer, which browsers lack.
     this.#outbound.run(this.addedLatency / 2, () => this.#mqtt?.publish(topic, payload as never));
   }
 
   /** Subscribes until the connection is lost. */
-  subscribe(filters: string[]): void {
-    this.#mqtt?.subscribe(filters);
+  subscribe(filter: string, onRefused: (why: HirobaError) => void): void {
+    this.#mqtt?.subscribe(filter, (error, _granted, answer) => {
+      const reason = answer?.properties?.reasonString ?? error?.message;
+      if (error && answer) onRefused(new HirobaError({ code: "limit", error: `The server refused the subscription to ${filter}: ${reason}` }));
+    });
   }
 
-  unsubscribe(filters: string[]): void {
-    this.#mqtt?.unsubscribe(filters);
+  unsubscribe(filter: string): void {
+    this.#mqtt?.unsubscribe(filter);
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#retry);
-    await this.#mqtt?.endAsync();
+    const client = this.#mqtt;
+    if (!client) return;
+    // endAsync would wait for ever on acknowledgements that a dead connection never brings.
+    const linger = setTimeout(() => client.stream.destroy(), LINGER);
+    await new Promise<void>((resolve) => client.once("close", resolve).end());
+    clearTimeout(linger);
   }
 
   #reopen(attempt: number): void {

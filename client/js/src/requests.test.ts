@@ -25,6 +25,14 @@ test("silence and passing refusals are retried under one id", async () => {
   expect(vi.getTimerCount()).toBe(0);
 });
 
+test("a retry says the same, whatever the game has done with the message since", async () => {
+  const pos = new Proxy([1, 2, 3], {});
+  void requests.ask({ topic: "cmd", message: { op: "spawn", entity: { pos } }, what: "spawn" });
+  pos[0] = 9;
+  await vi.advanceTimersByTimeAsync(1600);
+  expect(sent[1]).toMatchObject({ entity: { pos: [1, 2, 3] } });
+});
+
 test("another refusal is thrown with its code", async () => {
   const answer = ask();
   requests.receive({ id: sent[0]?.id, ok: false, code: "held", error: "bob holds it." });

@@ -1,4 +1,4 @@
-import { backoff } from "./link.ts";
+import { backoff, copyOf } from "./link.ts";
 import { HirobaError } from "./messages.ts";
 import type { Reply } from "./messages.ts";
 
@@ -42,12 +42,14 @@ export class Requests {
     const id = `${this.#prefix}-${++this.#count}`;
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
+      // A world knows a retry by its content too, so the game must not be able to change that.
+      const sent = copyOf({ ...message, id });
       let retry: ReturnType<typeof setTimeout> | undefined;
       let refusals = 0;
       let reason = new HirobaError({ code: "timeout", error: `No answer to ${what} within ${TIMEOUT / 1000} s.`, retry: true });
       const send = () => {
         if (signal?.aborted) fail(signal.reason as HirobaError);
-        else if (!this.#send(topic, { ...message, id })) retry = setTimeout(send, backoff(0));
+        else if (!this.#send(topic, sent)) retry = setTimeout(send, backoff(0));
         else if (!once) retry = setTimeout(send, SILENCE);
       };
       send(); // First, so that a message that can't be encoded leaves nothing behind.

@@ -72,7 +72,7 @@ export class World extends Emitter<WorldEvents> {
     this.#session = session;
     this.#fedAt = session.clock.now();
     [this.#replica, this.#pilot] = this.#build();
-    session.link.subscribe(this.#publicTopics());
+    this.#subscribe();
     this.#tick();
   }
 
@@ -168,7 +168,7 @@ export class World extends Emitter<WorldEvents> {
 
   /** @internal */
   linkChanged(): void {
-    this.#session.link.subscribe(this.#publicTopics());
+    this.#subscribe();
     void this.#rejoin();
   }
 
@@ -178,7 +178,7 @@ export class World extends Emitter<WorldEvents> {
     clearTimeout(this.#timer);
     this.#life.abort(why ?? new HirobaError({ code: "closed", error: `The player is no longer in ${this.id}: join it again.` }));
     this.#pilot.suspend();
-    this.#session.link.unsubscribe(this.#publicTopics());
+    this.#session.link.unsubscribe(this.#publicFilter());
     this.#session.forget();
     this.#setState("ended", why);
   }
@@ -209,13 +209,14 @@ export class World extends Emitter<WorldEvents> {
     const [epoch, former] = [view.epoch, this.state === "joined" ? this.#pilot.position(now) : undefined];
     const { outcome, events, teleported } = this.#replica.apply(snapshot, now);
     if (outcome === "gap") this.#resync(now);
-    if (outcome === "applied" && !this.#joining) {
+    const fed = outcome === "applied" && !this.#joining;
+    if (fed) {
       this.#fedAt = now;
       if (view.self) this.#pilot.hear(view.self, view.tick, now, teleported ? undefined : former);
       if (view.epoch !== epoch) this.#pilot.resend();
     }
     this.#announce(events, now);
-    if (this.#fedAt === now && !this.#joining) this.#setState("joined");
+    if (fed) this.#setState("joined");
   }
 
   #announce(events: [name: "appear" | "change" | "leave", entity: Drawn][], now: number): void {
@@ -293,7 +294,15 @@ export class World extends Emitter<WorldEvents> {
     return `world/${this.id}/in/${this.#session.link.player}/${kind}`;
   }
 
-  #publicTopics(): string[] {
-    return [`world/${this.id}/all/+`];
+  #publicFilter(): string {
+    return `world/${this.id}/all/+`;
+  }
+
+  /** A world without its chat and events is not worth staying in unawares. */
+  #subscribe(): void {
+    this.#session.link.subscribe(this.#publicFilter(), (why) => {
+      this.#send("cmd", { op: "leave" });
+      this.end(why);
+    });
   }
 }

@@ -56,6 +56,7 @@ assert.deepEqual(his.entities.get(entity)?.props, { colour: "red" });
 hers.drive({ entity, pos: [3, 5, 0] });
 await until("the kite to move", () => Math.abs(x(his.entities.get(entity)) - 3) < 0.01);
 await assert.rejects(hers.command("kick", { player: "bob" }), { name: "HirobaError", code: "forbidden" });
+await assert.rejects(hers.say("a".repeat(300_000)), { code: "limit", limit: "max-packet-bytes" });
 await hers.command("despawn", { entity });
 await hers.say("こんにちは");
 await hers.command("emit", { name: "wave", data: [1] });
@@ -100,6 +101,8 @@ free.drive({ entity: "@alice", pos: [50, 0, 0] });
 await until("a correction", () => free.stats.corrections > 0 && Math.abs(x(free.avatar) - 2) < 0.01);
 
 await free.leave();
+// Closing ends even if the connection has died unnoticed.
+for (const socket of sockets) socket.destroy();
 await Promise.all([alice.close(), admin.close()]);
 clearInterval(gameLoop);
 relay.close();
