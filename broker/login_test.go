@@ -1,15 +1,8 @@
 package broker
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
-	"crypto/x509"
-	"encoding/pem"
-	"errors"
 	"log/slog"
-	"math/big"
 	"net"
 	"net/http"
 	"os"
@@ -21,6 +14,7 @@ import (
 	"github.com/mochi-mqtt/server/v2/packets"
 
 	"github.com/hiroba/hiroba/broker/auth"
+	"github.com/hiroba/hiroba/internal/selfsigned"
 )
 
 func TestABadLoginIsRefusedWithItsReason(t *testing.T) {
@@ -80,24 +74,10 @@ func TestAConnectionEndsWithItsToken(t *testing.T) {
 	})
 }
 
-// writeCertificate makes a self-signed pair for 127.0.0.1, and returns roots that trust only it.
-func writeCertificate(t *testing.T, certFile, keyFile string) *x509.CertPool {
-	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
-	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
-	cert := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))})
-	keyText := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))})
-	if err := errors.Join(os.WriteFile(certFile, cert, 0o600), os.WriteFile(keyFile, keyText, 0o600)); err != nil {
-		t.Fatal(err)
-	}
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(cert)
-	return roots
-}
-
 func TestMQTTOverTLS(t *testing.T) {
-	certFile, keyFile := filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
-	roots := writeCertificate(t, certFile, keyFile)
-	config := must(ReloadingTLS(certFile, keyFile, slog.Default()))
+	pair := filepath.Join(t.TempDir(), "pair.pem")
+	roots := must(selfsigned.Write(pair))
+	config := must(ReloadingTLS(pair, pair, slog.Default()))
 	b := startBroker(t, Options{})
 	b.answer()
 	address := b.listen(func(l net.Listener) net.Listener { return tls.NewListener(l, config) })
@@ -115,17 +95,20 @@ func TestACertificateIsFollowedThroughItsRenewal(t *testing.T) {
 	certFile, keyFile := filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
 	_, err := ReloadingTLS(certFile, keyFile, slog.Default())
 	expectText(t, err.Error(), certFile)
+	renewCertificate := func() { must(selfsigned.Write(certFile)) }
+	renewKey := func() { expect(t, os.WriteFile(keyFile, must(os.ReadFile(certFile)), 0o600), nil) }
 	synctest.Test(t, func(t *testing.T) {
-		writeCertificate(t, certFile, keyFile)
+		renewCertificate()
+		renewKey()
 		config := must(ReloadingTLS(certFile, keyFile, slog.New(slog.DiscardHandler)))
 		served := func() string {
 			time.Sleep(certificateMaxAge)
 			return string(must(config.GetCertificate(nil)).Certificate[0])
 		}
 		first := served()
-		writeCertificate(t, certFile, keyFile+".next") // The key is yet to follow.
+		renewCertificate()
 		expect(t, served() == first, true)
-		expect(t, os.Rename(keyFile+".next", keyFile), nil)
+		renewKey()
 		expect(t, served() == first, false)
 	})
 }

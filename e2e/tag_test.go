@@ -13,6 +13,7 @@ import (
 	"github.com/hiroba/hiroba/client"
 	"github.com/hiroba/hiroba/internal/bench/lag"
 	"github.com/hiroba/hiroba/internal/testkit"
+	"github.com/hiroba/hiroba/internal/testkit/checkout"
 	"github.com/hiroba/hiroba/schemas"
 	"github.com/hiroba/hiroba/schemas/geom"
 )
@@ -20,9 +21,9 @@ import (
 // buildTag builds the example as a module of its own, outside the checkout.
 func buildTag(t *testing.T) string {
 	dir := t.TempDir()
-	testkit.Must(t, os.CopyFS(dir, os.DirFS(filepath.Join(testkit.Root(), "examples/tag"))))
+	testkit.Must(t, os.CopyFS(dir, os.DirFS(filepath.Join(checkout.Root(), "examples/tag"))))
 	const module = "github.com/hiroba/hiroba"
-	goMod := "module example.com/tag\n\ngo 1.26\n\nrequire " + module + " v0.0.0\n\nreplace " + module + " => \"" + testkit.Root() + "\"\n"
+	goMod := "module example.com/tag\n\ngo 1.26\n\nrequire " + module + " v0.0.0\n\nreplace " + module + " => \"" + checkout.Root() + "\"\n"
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "go.mod"), []byte(goMod), 0o600))
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "go.sum"), []byte(readProjectFile(t, "go.sum")), 0o600))
 	build := program(t, "go", "build", "-mod=mod", "-o", "tag", ".")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hiroba/hiroba/broker/auth"
 	"github.com/hiroba/hiroba/internal/testkit"
+	"github.com/hiroba/hiroba/internal/testkit/checkout"
 	"github.com/hiroba/hiroba/schemas"
 	"github.com/hiroba/hiroba/schemas/geom"
 )
@@ -31,7 +32,7 @@ func program(t *testing.T, name string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(t.Context(), 4*testkit.Patience)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Dir = testkit.Root()
+	cmd.Dir = checkout.Root()
 	return cmd
 }
 
@@ -45,7 +46,7 @@ func outputOf(t *testing.T, cmd *exec.Cmd) string {
 }
 
 func readProjectFile(t *testing.T, name string) string {
-	text, err := os.ReadFile(filepath.Join(testkit.Root(), name))
+	text, err := os.ReadFile(filepath.Join(checkout.Root(), name))
 	testkit.Must(t, err)
 	return string(text)
 }

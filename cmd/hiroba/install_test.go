@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/hiroba/hiroba/internal/testkit"
+	"github.com/hiroba/hiroba/internal/testkit/checkout"
 )
 
 const module = "github.com/hiroba/hiroba"
@@ -36,8 +37,8 @@ func publish(t *testing.T) (env []string) {
 		env = append(env, who+"_NAME=test", who+"_EMAIL=test@example.com", who+"_DATE=2026-01-01T00:00:00Z")
 	}
 	run(t, repository, env, "git", "init", "--bare", "--initial-branch=main")
-	run(t, testkit.Root(), env, "git", "--git-dir", repository, "--work-tree=.", "add", "--all")
-	run(t, testkit.Root(), env, "git", "--git-dir", repository, "--work-tree=.", "commit", "--message=Publish")
+	run(t, checkout.Root(), env, "git", "--git-dir", repository, "--work-tree=.", "add", "--all")
+	run(t, checkout.Root(), env, "git", "--git-dir", repository, "--work-tree=.", "commit", "--message=Publish")
 	return append(env, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module)
 }
 
@@ -62,7 +63,7 @@ func TestGoInstallGivesAServerWithTheLobby(t *testing.T) {
 func TestTheArchiveServesThePage(t *testing.T) {
 	t.Parallel()
 	dist, elsewhere, name := t.TempDir(), t.TempDir(), "hiroba-"+runtime.GOOS+"-"+runtime.GOARCH
-	run(t, testkit.Root(), nil, "make", "dist", "DIST="+dist)
+	run(t, checkout.Root(), nil, "make", "dist", "DIST="+dist)
 	run(t, elsewhere, nil, "tar", "-xzf", filepath.Join(dist, name+".tar.gz"))
 
 	s := testkit.Spawn(t, testkit.Options{Binary: filepath.Join(elsewhere, name, "hiroba")})

@@ -11,12 +11,13 @@ import (
 
 	"github.com/hiroba/hiroba/broker/auth"
 	"github.com/hiroba/hiroba/internal/testkit"
+	"github.com/hiroba/hiroba/internal/testkit/checkout"
 	"github.com/hiroba/hiroba/schemas"
 )
 
 // The library is used as a user gets it: packed, and installed outside the checkout.
 func TestThePackedLibrary(t *testing.T) {
-	root, project := testkit.Root(), t.TempDir()
+	root, project := checkout.Root(), t.TempDir()
 	run(t, root, "npm", "pack", "--workspace", "client/js", "--pack-destination", project)
 	tarballs, _ := filepath.Glob(filepath.Join(project, "*.tgz"))
 	testkit.Must(t, os.WriteFile(filepath.Join(project, "package.json"), []byte(`{"type":"module"}`), 0o600))

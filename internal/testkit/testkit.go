@@ -20,6 +20,7 @@ import (
 
 	"github.com/hiroba/hiroba/broker/auth"
 	"github.com/hiroba/hiroba/internal/cli"
+	"github.com/hiroba/hiroba/internal/testkit/checkout"
 )
 
 // Secret signs every test server's tokens.
@@ -73,15 +74,6 @@ func Token(t testing.TB, identity auth.Identity) string {
 	return token
 }
 
-// Root returns the module's folder.
-var Root = sync.OnceValue(func() string {
-	goMod, err := exec.Command("go", "env", "GOMOD").Output()
-	if err != nil {
-		panic(err)
-	}
-	return filepath.Dir(strings.TrimSpace(string(goMod)))
-})
-
 // Binary returns the path of a hiroba built from this checkout.
 func Binary(t testing.TB) string {
 	t.Helper()
@@ -96,7 +88,7 @@ var build = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(cache, "hiroba", "testkit", fmt.Sprintf("%.8x", sha256.Sum256([]byte(Root()))))
+	dir := filepath.Join(cache, "hiroba", "testkit", fmt.Sprintf("%.8x", sha256.Sum256([]byte(checkout.Root()))))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
@@ -106,7 +98,7 @@ var build = sync.OnceValues(func() (string, error) {
 	}
 	defer lock.Close()
 	path := filepath.Join(dir, "hiroba")
-	if output, err := exec.Command("go", "build", "-C", Root(), "-buildvcs=false", "-o", path, "./cmd/hiroba").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-C", checkout.Root(), "-buildvcs=false", "-o", path, "./cmd/hiroba").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build hiroba: %w\n%s", err, output)
 	}
 	return path, nil

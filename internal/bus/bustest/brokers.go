@@ -18,6 +18,7 @@ import (
 
 	"github.com/hiroba/hiroba/broker"
 	"github.com/hiroba/hiroba/broker/auth"
+	"github.com/hiroba/hiroba/internal/testkit/checkout"
 	"github.com/hiroba/hiroba/schemas"
 )
 
@@ -88,9 +89,7 @@ func StartMosquitto(t testing.TB, usernames ...string) Broker {
 }
 
 func writeMosquittoFiles(t testing.TB, dir string, stock Broker, usernames []string) {
-	goMod, err := exec.Command("go", "env", "GOMOD").Output()
-	check(t, err)
-	check(t, os.CopyFS(dir, os.DirFS(filepath.Join(filepath.Dir(string(goMod)), "deploy/mosquitto"))))
+	check(t, os.CopyFS(dir, os.DirFS(filepath.Join(checkout.Root(), "deploy/mosquitto"))))
 	conf, err := os.ReadFile(filepath.Join(dir, "mosquitto.conf"))
 	check(t, err)
 	me, err := user.Current() // Started as root, Mosquitto would become a user who can't read dir.
