@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -19,6 +20,27 @@ type Peer struct {
 	Local bool
 	// Shared means that Addr is loopback or a trusted proxy, and so tells no clients apart.
 	Shared bool
+
+	// client and server are the ends of the TCP connection.
+	client, server netip.AddrPort
+}
+
+// Direct reports whether the peer is Local, and no daemon either. A proxy need not show in what it
+// sends, but it mostly runs under an account of its own. Asking costs a few system calls.
+func (p Peer) Direct() bool {
+	if !p.Local {
+		return false
+	}
+	user, known := socketOwner(p.client, p.server)
+	return !known || user == os.Geteuid() || !isSystemAccount(user)
+}
+
+// isSystemAccount goes by Linux's conventions: the high range is systemd's dynamic users, and nobody.
+func isSystemAccount(user int) bool { return 0 < user && user < 1000 || 61184 <= user && user <= 65534 }
+
+func endOf(addr net.Addr) netip.AddrPort {
+	tcp, _ := addr.(*net.TCPAddr)
+	return tcp.AddrPort()
 }
 
 // Network is what a limit per address counts by: an IPv4 address, or the /64 that an IPv6
@@ -31,7 +53,7 @@ func (p Peer) Network() netip.Prefix {
 // PeerOfConn describes the other end of a plain connection.
 func (a *Authenticator) PeerOfConn(conn net.Conn) Peer {
 	addr := parseAddr(conn.RemoteAddr().String())
-	return Peer{Addr: addr, Local: addr.IsLoopback(), Shared: a.isShared(addr)}
+	return Peer{Addr: addr, Local: addr.IsLoopback(), Shared: a.isShared(addr), client: endOf(conn.RemoteAddr()), server: endOf(conn.LocalAddr())}
 }
 
 // PeerOfRequest describes the sender of an HTTP request.
@@ -46,7 +68,9 @@ func (a *Authenticator) PeerOfRequest(r *http.Request) Peer {
 		}
 		addr = named
 	}
-	return Peer{Addr: addr, Local: local, Shared: a.isShared(addr)}
+	client, _ := netip.ParseAddrPort(r.RemoteAddr) // Without it, the socket's owner is unknown.
+	server, _ := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
+	return Peer{Addr: addr, Local: local, Shared: a.isShared(addr), client: client, server: endOf(server)}
 }
 
 // Request identifies the sender of an HTTP request by its Bearer token, or by Basic credentials
@@ -96,7 +120,7 @@ func isForwarded(r *http.Request) bool {
 			return true
 		}
 	}
-	return !r.ProtoAtLeast(1, 1) // Nothing else gives away an nginx with its defaults.
+	return !r.ProtoAtLeast(1, 1) // As nginx has long spoken by default.
 }
 
 // isFromForeignPage checks Host as well as Origin: a page whose DNS name was rebound to loopback

@@ -227,5 +227,5 @@ func (a *Authenticator) Login(username, password string, peer Peer) (Identity, e
 // AllowsNameOnly reports whether peer may log in without a token. Nobody may on a server that is
 // known to stand behind a proxy.
 func (a *Authenticator) AllowsNameOnly(peer Peer) bool {
-	return a.options.NameOnly && peer.Local && len(a.options.TrustedProxies) == 0
+	return a.options.NameOnly && len(a.options.TrustedProxies) == 0 && peer.Direct()
 }

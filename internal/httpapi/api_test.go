@@ -179,8 +179,7 @@ func TestOnlyAllowedPagesCallTheAPI(t *testing.T) {
 	t.Parallel()
 	const allowed, foreign = "https://play.game.example", "https://other.example"
 	a := serve(t, testkit.Options{Args: []string{"--allowed-origin", "https://*.game.example"}})
-	testkit.Contains(t, a.call(200, get, "/v1/login", "", ""), `{"guests":false,"name_only":true}`)
-	testkit.Contains(t, a.call(200, get, "/v1/login", "", "", "Origin", allowed), `"name_only":false`)
+	testkit.Contains(t, a.call(200, get, "/v1/login", "", "", "Origin", allowed), `{"guests":false,"name_only":false}`)
 	testkit.Contains(t, a.call(403, post, "/v1/guest", "", ""), "--guests")
 	testkit.Contains(t, a.call(403, get, "/v1/worlds", "", "", "Origin", foreign), "--allowed-origin")
 	a.call(401, get, "/v1/worlds/lobby", "", "", "Origin", allowed)

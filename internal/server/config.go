@@ -80,6 +80,12 @@ type Front struct {
 	AvatarLimits avatars.Limits `embed:"" group:"Limits"`
 }
 
+// expectsStrangers reports a flag that is of use only if people elsewhere reach the server. Then a
+// client on loopback may well be a proxy that gives no sign.
+func (f *Front) expectsStrangers() bool {
+	return f != nil && (len(f.TrustedProxies) > 0 || len(f.Origins) > 0 || f.Guests.Enabled)
+}
+
 // Worlds is what the world service hosts.
 type Worlds struct {
 	Files  []string        `name:"world" group:"Worlds" placeholder:"FILE_OR_DIR" help:"World file, or folder of them. Without any, there is a built-in lobby."`

@@ -80,7 +80,7 @@ func (s *Server) chooseKeys(front *Front) (err error) {
 		return errors.New("--token-issuer and --token-audience are checked only with --jwks-url; add it, or drop them")
 	}
 	configured := s.config.TokenSecret != "" || front.JWKSURL != ""
-	s.nameOnly = !configured && !s.exposed() && len(front.TrustedProxies) == 0
+	s.nameOnly = !configured && !s.exposed() && !front.expectsStrangers()
 	if mints := front.Guests.Enabled || s.config.Bots > 0; s.config.TokenSecret == "" && front.JWKSURL != "" && !mints {
 		return nil
 	}

@@ -61,10 +61,9 @@ func (s *Server) privateHandler() http.Handler {
 }
 
 func (s *Server) onlyLocal(next http.Handler) http.Handler {
-	behindProxy := s.config.Front != nil && len(s.config.Front.TrustedProxies) > 0
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if behindProxy || !s.auth.PeerOfRequest(r).Local {
-			http.Error(w, "Metrics and profiles are for this machine only. --metrics opens a private listener for them.", http.StatusForbidden)
+		if s.config.Front.expectsStrangers() || !s.auth.PeerOfRequest(r).Direct() {
+			http.Error(w, "This request may have come through a proxy, so it gets no metrics or profiles. --metrics opens a private listener for them.", http.StatusForbidden)
 			return
 		}
 		next.ServeHTTP(w, r)

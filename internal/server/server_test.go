@@ -81,6 +81,8 @@ func TestLoginByNameAloneNeedsAnUnconfiguredLocalServer(t *testing.T) {
 		"a secret":        {"--token-secret", testkit.Secret},
 		"a provider":      {"--jwks-url", mockProvider(t)},
 		"a proxy":         {"--trusted-proxy", "10.0.0.0/8"},
+		"guests":          {"--guests"},
+		"another origin":  {"--allowed-origin", "https://game.example"},
 		"open MQTT":       {"--mqtt", ":0"},
 		"open HTTP":       {"--http", "0.0.0.0:0"},
 		"open to scrapes": {"--metrics", ":0"},
@@ -93,7 +95,7 @@ func TestLoginByNameAloneNeedsAnUnconfiguredLocalServer(t *testing.T) {
 			}
 			testkit.Contains(t, s.Request(http.MethodGet, "/v1/login", "", "").Body, fmt.Sprintf(`"name_only":%t`, args == nil))
 			switch name {
-			case "a proxy":
+			case "a proxy", "guests", "another origin":
 				expectStatus(t, s, 403, "/metrics")
 			case "a provider":
 				expectStatus(t, s, 401, "/v1/worlds", "Authorization", "Bearer "+testkit.Token(t, auth.Identity{Player: "alice"}))

@@ -276,7 +276,7 @@ test("a server restart loses neither player", async () => {
   const said = await alice.chat();
   await server.stop();
   for (const tab of [alice, bob]) await tab.page.getByText("Reconnecting").waitFor();
-  await server.start("--guests");
+  await server.start();
   for (const tab of [alice, bob]) await tab.page.getByText("Reconnecting").waitFor({ state: "hidden" });
 
   expect(await distance(alice, "@bob", [-3, 0, 3])).toBeLessThan(0.1);
@@ -289,6 +289,8 @@ test("a server restart loses neither player", async () => {
 });
 
 test("a guest on a phone follows an invitation to the same copy, and walks by touch", async () => {
+  await server.stop();
+  await server.start("--guests");
   alice = await (await Tab.open(browser, `${server.url}#world=plaza&instance=party&name=alice`)).inWorld();
   const phone = { viewport: { width: 390, height: 700 }, hasTouch: true, isMobile: true };
   bob = await Tab.open(browser, alice.page.url(), phone);
