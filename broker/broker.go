@@ -64,7 +64,7 @@ type Broker struct {
 	door    *door
 	poller  *poller
 	// spare is what all players share once their own allowances are spent.
-	spare        *allowance
+	spare        allowance
 	rateRefusals [meterCount]*schemas.Refusal
 	// logBudget keeps clients from filling the log.
 	logBudget *rate.Limiter
@@ -92,7 +92,6 @@ func New(options Options) (*Broker, error) {
 		logger:       options.Logger,
 		metrics:      newMetrics(options.Registerer),
 		door:         newDoor(limits),
-		spare:        newAllowance(limits.SpareMessageRate, limits.SpareCommandRate, limits.SpareByteRate),
 		logBudget:    rate.NewLimiter(2, 20),
 		rateRefusals: limits.rateRefusals(),
 	}

@@ -63,6 +63,16 @@ func (w *writer) Publish(message bus.Message) {
 	}
 }
 
+func (w *writer) PublishAll(messages []bus.Message) {
+	for len(messages) > 0 {
+		routed := w.broker.router.routeToPlayers(messages, w)
+		if routed == 0 {
+			w.Publish(messages[0])
+		}
+		messages = messages[max(routed, 1):]
+	}
+}
+
 // route sends a message to all who subscribe to it and may read it, and reports whether a host was
 // among them. A borrowed topic is a view of a read buffer, which a handler must not be left holding.
 func (w *writer) route(publish wire.Publish, except []string, borrowed bool) (heard bool) {

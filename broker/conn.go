@@ -25,18 +25,7 @@ const turnAwayTimeout = time.Second
 // What every tick touches is held by value: with thousands of clients, each pointer is a cache miss.
 type conn struct {
 	broker *Broker
-	raw    rawSocket
-	out    outbox
-
-	// Set by the login, before the router knows of the connection.
-	identity auth.Identity
-	player   *player // nil for a host
-
-	// These are changed by the reader, under the router's lock.
-	feedWorld string
-	filters   []*subscription
-
-	ending   atomic.Pointer[ending]
+	recipient
 	deadline deadline
 
 	// These belong to the reader.
@@ -57,6 +46,22 @@ type conn struct {
 	peer      auth.Peer
 	overLimit *ending
 	clientID  string
+}
+
+// recipient is what a message reads on its way to a client.
+type recipient struct {
+	raw rawSocket
+	out outbox
+
+	// Set by the login, before the router knows of the connection.
+	identity auth.Identity
+	player   *player // nil for a host
+
+	// These are changed by the reader, under the router's lock.
+	feedWorld string
+	filters   []*subscription
+
+	ending atomic.Pointer[ending]
 }
 
 // serve runs a connection from its first byte. If framed it speaks WebSocket, of which early
@@ -83,7 +88,7 @@ func (c *conn) read(stream net.Conn, data []byte) {
 	w := c.broker.newWriter()
 	var buf []byte
 	for failed := false; ; {
-		rest := c.receive(data, time.Now(), w)
+		rest := c.receive(data, clock(), w)
 		w.Flush()
 		if failed || c.finished() {
 			break
@@ -116,7 +121,7 @@ func (c *conn) maxPacketBytes() int {
 
 // receive handles what one read returned, and says for how long not to read again. It may
 // overwrite data. The caller flushes w.
-func (c *conn) receive(data []byte, now time.Time, w *writer) (rest time.Duration) {
+func (c *conn) receive(data []byte, now time.Duration, w *writer) (rest time.Duration) {
 	c.beginTurn(len(data), now, w)
 	var frameErr error
 	if c.out.framed {
@@ -211,7 +216,7 @@ func (c *conn) end(why *ending) {
 
 // release undoes all that the connection has set up. Its reader calls it, once, and then flushes w.
 func (c *conn) release(w *writer) {
-	c.turn = turn{writer: w, now: time.Now()}
+	c.turn = turn{writer: w, now: clock()}
 	c.deadline.stop()
 	if c.loggedIn {
 		c.publishWill()

@@ -76,20 +76,20 @@ func steadyTick(t testing.TB) (tick func()) {
 	c := &conn{broker: b.Broker, peer: auth.Peer{Local: true}}
 	c.out.framed, c.out.socket = true, discard{}
 	player := newClient(t, nil, 5).overFrames(nil)
-	c.receive(player.frame(player.encode(alice.packet(), subscribePacket(aliceSnapshots))), time.Now(), w)
+	c.receive(player.frame(player.encode(alice.packet(), subscribePacket(aliceSnapshots))), clock(), w)
 	t.Cleanup(func() {
 		c.deadline.stop()
 		expect(t, inputs.Load() > 0 && testutil.ToFloat64(b.metrics.sent) == float64(inputs.Load()), true)
 	})
 
 	input := player.frame(player.encode(publishPacket(aliceInputs, strings.Repeat("i", 30), 0)))
-	buf, snapshot := make([]byte, len(input)), bus.Message{Topic: aliceSnapshots, Payload: make([]byte, 300)}
-	now := time.Now()
+	buf, snapshots := make([]byte, len(input)), []bus.Message{{Topic: aliceSnapshots, Payload: make([]byte, 300)}}
+	now := clock()
 	return func() {
 		copy(buf, input)
-		now = now.Add(time.Microsecond)
+		now += time.Microsecond
 		c.receive(buf, now, w)
-		w.Publish(snapshot)
+		w.PublishAll(snapshots)
 		w.Flush()
 	}
 }

@@ -9,18 +9,16 @@ import (
 // deadline ends a connection that doesn't log in, falls silent or outlives its token. A packet
 // costs it one store: the timer finds out when it fires whether it was early.
 type deadline struct {
-	opened    time.Time
-	lastHeard atomic.Int64 // A duration after opened, which keeps it on the monotonic clock.
+	lastHeard atomic.Int64 // on the clock
 
 	mu      sync.Mutex
 	timer   *time.Timer
 	stopped bool
 }
 
-func (d *deadline) heard(now time.Time) { d.lastHeard.Store(int64(now.Sub(d.opened))) }
+func (d *deadline) heard(now time.Duration) { d.lastHeard.Store(int64(now)) }
 
 func (d *deadline) awaitLogin(c *conn, timeout time.Duration) {
-	d.opened = time.Now()
 	d.set(timeout, func() { c.end(endHandshake) })
 }
 
@@ -30,7 +28,7 @@ func (d *deadline) watch(c *conn, keepalive time.Duration) {
 	if expires := c.identity.Expires; !expires.IsZero() {
 		wait, why = min(wait, time.Until(expires)), endTokenExpired
 	}
-	silence := time.Since(d.opened) - time.Duration(d.lastHeard.Load())
+	silence := clock() - time.Duration(d.lastHeard.Load())
 	if left := keepalive*3/2 - silence; keepalive > 0 && left < wait {
 		wait, why = left, endKeepalive
 	}

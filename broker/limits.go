@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
-	"golang.org/x/time/rate"
 
 	"github.com/hiroba/hiroba/schemas"
 )
@@ -66,48 +65,21 @@ func (l Limits) withDefaults() (Limits, error) {
 	return l, nil
 }
 
-// meter is one of the things whose rate is limited.
-type meter int
-
-const (
-	meterMessages meter = iota
-	meterCommands
-	meterBytes
-	meterCount
-)
-
-// rateOf returns the name and the value of the limit that a player has on a meter.
-func (l *Limits) rateOf(m meter) (name string, perSecond int) {
+// ratesOf returns the name of the limit on a meter, what each player has a second, and what all share.
+func (l *Limits) ratesOf(m meter) (name string, own, spare int) {
 	switch m {
 	case meterMessages:
-		return "message-rate", l.MessageRate
+		return "message-rate", l.MessageRate, l.SpareMessageRate
 	case meterCommands:
-		return "command-rate", l.CommandRate
+		return "command-rate", l.CommandRate, l.SpareCommandRate
 	}
-	return "byte-rate", l.ByteRate
-}
-
-// allowance is a token bucket for each meter.
-type allowance [meterCount]rate.Limiter
-
-func newAllowance(messages, commands, bytes int) *allowance {
-	return &allowance{
-		meterMessages: *rate.NewLimiter(rate.Limit(messages), burstSeconds*messages),
-		meterCommands: *rate.NewLimiter(rate.Limit(commands), burstSeconds*commands),
-		meterBytes:    *rate.NewLimiter(rate.Limit(bytes), burstSeconds*bytes),
-	}
-}
-
-// spend takes n from a player's own allowance or else from the spare one, and reports whether
-// either had it.
-func (b *Broker) spend(p *player, m meter, n int, now time.Time) bool {
-	return p.allowance[m].AllowN(now, n) || b.spare[m].AllowN(now, n)
+	return "byte-rate", l.ByteRate, l.SpareByteRate
 }
 
 // rateRefusals prepares the answer for each meter, so that refusing a flood builds no sentences.
 func (l *Limits) rateRefusals() (refusals [meterCount]*schemas.Refusal) {
 	for m := range meterCount {
-		name, perSecond := l.rateOf(m)
+		name, perSecond, _ := l.ratesOf(m)
 		refusals[m] = schemas.Refuse(schemas.CodeRateLimited, "Past the limit %s (%d a second). Slow down, and retry.", name, perSecond).Past(name)
 	}
 	return refusals

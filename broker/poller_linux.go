@@ -10,6 +10,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/hiroba/hiroba/internal/prefetch"
 )
 
 const (
@@ -43,18 +45,19 @@ type poller struct {
 	count  int
 	writer *writer
 	events [eventsPerWait]unix.EpollEvent
+	ready  [eventsPerWait]*conn
 	buf    []byte
 	load   load
 }
 
 // load counts reads in consecutive windows.
 type load struct {
-	since             time.Time
+	since             time.Duration
 	current, previous int
 }
 
-func (l *load) add(reads int, now time.Time) {
-	if age := now.Sub(l.since); age > 2*loadWindow {
+func (l *load) add(reads int, now time.Duration) {
+	if age := now - l.since; age > 2*loadWindow {
 		*l = load{since: now}
 	} else if age > loadWindow {
 		*l = load{since: now, previous: l.current}
@@ -122,13 +125,21 @@ func (p *poller) batch() (more bool, rest time.Duration) {
 	if p.closed {
 		return false, 0
 	}
-	now := time.Now()
+	now := clock()
 	served := 0
 	for {
 		events := readyEvents(p.epoll, p.events[:])
-		for _, event := range events {
-			more = p.serve(p.conns[event.Fd], event.Events, now) || more
+		ready := p.ready[:len(events)]
+		for i, event := range events {
+			ready[i] = p.conns[event.Fd]
 		}
+		for i, c := range ready {
+			if i%prefetch.BatchSize == 0 {
+				prefetchSenders(ready[i:min(i+prefetch.BatchSize, len(ready))])
+			}
+			more = p.serve(c, events[i].Events, now) || more
+		}
+		clear(ready)
 		// Epoll takes turns among ready sockets, so after count of them all have had one.
 		if served += len(events); len(events) < eventsPerWait || served >= p.count {
 			break
@@ -142,7 +153,7 @@ func (p *poller) batch() (more bool, rest time.Duration) {
 	return more, min(max(time.Duration(p.count)*restPerSocket, shortestRest), longestRest)
 }
 
-func (p *poller) serve(c *conn, events uint32, now time.Time) (more bool) {
+func (p *poller) serve(c *conn, events uint32, now time.Duration) (more bool) {
 	if events&unix.EPOLLOUT != 0 {
 		c.writable(p.writer)
 	}

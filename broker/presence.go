@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/mochi-mqtt/server/v2/packets"
-	"golang.org/x/time/rate"
 
 	"github.com/hiroba/hiroba/internal/bus"
 	"github.com/hiroba/hiroba/internal/bus/wire"
@@ -22,7 +21,7 @@ type player struct {
 	forget    *time.Timer
 
 	allowance allowance
-	replies   rate.Limiter
+	replies   bucket
 }
 
 func (p *player) presence() bus.Presence {
@@ -39,10 +38,7 @@ func (r *router) connect(c *conn, w *writer) (replaced *conn, refused *ending) {
 	defer r.mu.Unlock()
 	p := r.players[c.identity.Player]
 	if p == nil {
-		p = &player{
-			allowance: *newAllowance(r.limits.MessageRate, r.limits.CommandRate, r.limits.ByteRate),
-			replies:   *rate.NewLimiter(replyRate, burstSeconds*replyRate),
-		}
+		p = new(player)
 		p.conns = p.firstConn[:0]
 	}
 	live := 0
@@ -75,7 +71,7 @@ func (r *router) disconnect(c *conn, w *writer) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, s := range c.filters {
-		r.treeOf(s).Remove(s.filter, s)
+		r.removeFilter(s)
 	}
 	c.filters = nil
 	p, id := c.player, c.identity.Player

@@ -3,8 +3,6 @@ package broker
 import (
 	"cmp"
 	"encoding/binary"
-	"strings"
-	"time"
 
 	"github.com/mochi-mqtt/server/v2/packets"
 
@@ -15,97 +13,6 @@ import (
 
 // maxEchoedBytes is the largest refused request that is parsed for its id.
 const maxEchoedBytes = 8 << 10
-
-// route is a topic that a player may publish to, or for a refusal as much as is known of one.
-type route struct {
-	topic string
-	// forward is topic, with the role of an admin or a service added to a command.
-	forward string
-	world   string
-	kind    schemas.Kind
-	// heard is set once a host has taken a message, and unheardSince when none has since.
-	heard        bool
-	unheardSince time.Time
-}
-
-// handoverTime is how long a world may be between two hosts. Its players are joined all the while.
-const handoverTime = 5 * time.Second
-
-// mayBeMoving reports whether a message that no host took may just have met a handover.
-func (r *route) mayBeMoving(now time.Time) bool {
-	if r.unheardSince.IsZero() {
-		r.unheardSince = now
-	}
-	return r.heard && now.Sub(r.unheardSince) < handoverTime
-}
-
-func (r *route) meter() meter {
-	if r.kind == schemas.KindCommand || r.kind == schemas.KindChat {
-		return meterCommands
-	}
-	return meterMessages
-}
-
-// routeCache holds a connection's latest routes, so that a stream of inputs is neither checked
-// nor copied again.
-type routeCache struct {
-	routes [6]route // One for each kind, and pings.
-	oldest int
-}
-
-func (cache *routeCache) find(topic string) *route {
-	for i := range cache.routes {
-		if r := &cache.routes[i]; r.topic == topic && topic != "" {
-			return r
-		}
-	}
-	return nil
-}
-
-func (cache *routeCache) add(r *route) (cached *route) {
-	cached = &cache.routes[cache.oldest]
-	*cached, cache.oldest = *r, (cache.oldest+1)%len(cache.routes)
-	return cached
-}
-
-// routeFor is the rule for where a player may publish.
-func (c *conn) routeFor(topic string) (*route, *schemas.Refusal) {
-	if r := c.routes.find(topic); r != nil {
-		return r, nil
-	}
-	topic = strings.Clone(topic)
-	r := &route{topic: topic, forward: topic}
-	if topic == schemas.PingTopic(c.identity.Player) {
-		return c.routes.add(r), nil
-	}
-	r.world = worldOf(topic)
-	in, ok := schemas.ParseInbound(topic)
-	if !ok || r.world == "" || in.Player != c.identity.Player || in.Role != "" && in.Role != c.identity.Role {
-		return r, errForeignTopic
-	}
-	switch r.kind = in.Kind; in.Kind {
-	case schemas.KindCommand:
-		if in.Role != c.identity.Role {
-			r.forward += "/" + string(c.identity.Role)
-		}
-	case schemas.KindInput, schemas.KindTransform, schemas.KindChat, schemas.KindVoice:
-	default:
-		r.kind = ""
-		return r, errUnknownKind
-	}
-	return c.routes.add(r), nil
-}
-
-// worldOf returns the world that a topic names, if it can be one.
-func worldOf(topic string) string {
-	rest, ok := strings.CutPrefix(topic, "world/")
-	world, _, _ := strings.Cut(rest, "/")
-	base, instance, isCopy := strings.Cut(world, ".")
-	if !ok || schemas.CheckID(base) != nil || isCopy && schemas.CheckID(instance) != nil {
-		return ""
-	}
-	return world
-}
 
 var (
 	errForeignTopic = schemas.Refuse(schemas.CodeForbidden, "A player publishes only to world/{world}/in/{its own id}/{kind} and time/ping/{its own id}.")
@@ -140,9 +47,9 @@ func (c *conn) publish(publish wire.Publish, except []string) packets.Code {
 		return packets.Code{Code: packets.ErrNotAuthorized.Code, Reason: refusal.Message}
 	}
 	// The retain flag is left behind: a player keeps nothing on the broker.
-	switch heard := c.turn.writer.route(wire.Publish{Topic: r.forward, Payload: publish.Payload}, nil, false); {
+	switch heard := c.turn.writer.forward(r, publish.Payload); {
 	case heard:
-		r.heard, r.unheardSince = true, time.Time{}
+		r.heard, r.unheardSince = true, 0
 	case r.kind == schemas.KindCommand:
 		c.refuse(r, publish.Payload, errNoHost)
 	case !r.mayBeMoving(c.turn.now):
@@ -162,7 +69,7 @@ func (c *conn) refuseRate(r *route, request []byte, m meter) packets.Code {
 // refuse answers on the player's reply topic, as a world would.
 func (c *conn) refuse(r *route, request []byte, refusal *schemas.Refusal) {
 	c.broker.metrics.refusals.WithLabelValues(cmp.Or(refusal.Limit, string(refusal.Code))).Inc()
-	if r.world == "" || !c.player.replies.AllowN(c.turn.now, 1) {
+	if r.world == "" || !c.player.replies.take(1, replyRate, c.turn.now) {
 		return
 	}
 	reply := schemas.Reply{Refusal: refusal}

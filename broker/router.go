@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	mochi "github.com/mochi-mqtt/server/v2"
 	"github.com/mochi-mqtt/server/v2/packets"
@@ -45,6 +46,10 @@ type router struct {
 	playerFilters filter.Tree[*subscription]
 	hostFilters   filter.Tree[*subscription]
 	watchers      bus.Watchers
+	// outReaders counts the hosts' filters that can match a player's out topic. Hardly any do.
+	outReaders int
+	// hostChanges counts the changes to hostFilters, so that a route can tell when to match again.
+	hostChanges atomic.Int64
 }
 
 func newRouter(access Access, retained *mochi.TopicsIndex, limits Limits) *router {
@@ -70,18 +75,17 @@ func (r *router) route(publish *wire.Publish, except []string, w *writer) (hosts
 	if audience.Public {
 		r.routeToPublic(publish, &audience, except, w)
 	} else if audience.Player != "" && !slices.Contains(except, audience.Player) {
-		r.routeToPlayer(publish, &audience, w)
+		r.routeToPlayer(r.players[audience.Player], publish, &audience, w)
 	}
 	return r.routeToHosts(publish, w)
 }
 
-func (r *router) routeToPlayer(publish *wire.Publish, audience *wire.Audience, w *writer) {
-	p := r.players[audience.Player]
+func (r *router) routeToPlayer(p *player, publish *wire.Publish, audience *wire.Audience, w *writer) {
 	if p == nil {
 		return
 	}
 	for _, c := range p.conns {
-		if (c.followsFeed(audience) || c.subscribesTo(publish.Topic)) && r.mayRead(c, audience) {
+		if (c.followsFeed(audience) || c.subscribesTo(publish.Topic)) && r.mayReadOwn(c, audience) {
 			c.deliver(publish, audience, w)
 		}
 	}
@@ -113,17 +117,20 @@ func (c *conn) subscribesTo(topic string) bool {
 	return slices.ContainsFunc(c.filters, func(s *subscription) bool { return filter.Match(s.filter, topic) })
 }
 
-// mayRead is the rule for what a client receives. Replies reach even a player who is kept out, to
-// say so; a banned player's own topics stay open for the world to do the same.
+// mayRead is the rule for what a client receives.
 func (r *router) mayRead(c *conn, audience *wire.Audience) bool {
 	switch {
 	case c.isHost():
 		return true
 	case audience.Public:
 		return r.mayEnter(c, audience.World) && !r.access.Banned(schemas.BaseWorld(audience.World), c.identity.Player)
-	case audience.Player != c.identity.Player:
-		return false
 	}
+	return audience.Player == c.identity.Player && r.mayReadOwn(c, audience)
+}
+
+// mayReadOwn is the rule for a player's own topics. Replies reach even a player who is kept out, to
+// say so; a banned player's own topics stay open for the world to do the same.
+func (r *router) mayReadOwn(c *conn, audience *wire.Audience) bool {
 	return audience.World == "" || audience.Kind == schemas.KindReply || r.mayEnter(c, audience.World)
 }
 
@@ -147,6 +154,7 @@ func (r *router) subscribe(s *subscription) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.treeOf(s).Add(s.filter, s)
+	r.noteFilter(s, 1)
 	if s.conn != nil {
 		s.conn.filters = append(s.conn.filters, s)
 		s.conn.feedWorld = cmp.Or(s.feedWorld(), s.conn.feedWorld)
@@ -156,7 +164,7 @@ func (r *router) subscribe(s *subscription) {
 func (r *router) unsubscribe(s *subscription) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.treeOf(s).Remove(s.filter, s)
+	r.removeFilter(s)
 	if s.conn != nil {
 		s.conn.filters = slices.DeleteFunc(s.conn.filters, func(other *subscription) bool { return other == s })
 		if s.feedWorld() == s.conn.feedWorld {
@@ -165,8 +173,16 @@ func (r *router) unsubscribe(s *subscription) {
 	}
 }
 
+func (r *router) removeFilter(s *subscription) {
+	if r.treeOf(s).Remove(s.filter, s) {
+		r.noteFilter(s, -1)
+	}
+}
+
+func (s *subscription) ofHost() bool { return s.conn == nil || s.conn.isHost() }
+
 func (r *router) treeOf(s *subscription) *filter.Tree[*subscription] {
-	if s.conn == nil || s.conn.isHost() {
+	if s.ofHost() {
 		return &r.hostFilters
 	}
 	return &r.playerFilters

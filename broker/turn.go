@@ -29,7 +29,7 @@ const (
 // turn is the handling of one read.
 type turn struct {
 	writer *writer
-	now    time.Time
+	now    time.Duration
 	bytes  int
 	// overByteRate refuses every message of this read.
 	overByteRate bool
@@ -38,7 +38,7 @@ type turn struct {
 	unaffordable int
 }
 
-func (c *conn) beginTurn(bytes int, now time.Time, w *writer) {
+func (c *conn) beginTurn(bytes int, now time.Duration, w *writer) {
 	c.turn = turn{writer: w, now: now, bytes: bytes}
 	c.turn.overByteRate = c.player != nil && !c.broker.spend(c.player, meterBytes, bytes, now)
 	w.tally.receivedBytes += bytes

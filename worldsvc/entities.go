@@ -99,7 +99,7 @@ func (w *World) teleport(_ *request, teleport schemas.Teleport) (any, error) {
 			return nil, err
 		}
 		// Unlike other movement, this is acknowledged, so it can't wait to be written behind.
-		w.ledger.noteChanged(w.mirror.recordOf(w.sim.Entity(id)))
+		w.ledger.noteChanged(recordOf(w.sim.Entity(id)))
 	}
 	return nil, nil
 }

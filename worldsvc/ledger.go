@@ -145,7 +145,7 @@ func (w *World) takePlaces() []store.Place {
 		if !r.entity.Gone() {
 			w.sim.Walk(r.entity, func(below *sim.Entity) bool {
 				if below != r.entity {
-					l.noteMoved(w.mirror.recordOf(below), w.now)
+					l.noteMoved(recordOf(below), w.now)
 				}
 				return true
 			})

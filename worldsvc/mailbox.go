@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/hiroba/hiroba/internal/bus"
+	"github.com/hiroba/hiroba/internal/prefetch"
 	"github.com/hiroba/hiroba/schemas"
 )
 
@@ -125,6 +126,9 @@ func (m *mail) eachMessage(read func(schemas.Inbound, []byte)) {
 func (m *mail) deliverTo(w *World) {
 	for player, presence := range m.presence {
 		w.presenceChanged(player, presence)
+	}
+	for i := range m.messages {
+		prefetch.Text(m.messages[i].in.Player)
 	}
 	m.eachMessage(w.receive)
 	for _, letter := range m.turnedAway {

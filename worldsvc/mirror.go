@@ -13,9 +13,8 @@ import (
 // The simulation therefore never has to undo anything, and viewers never see what a crash would
 // take back.
 type mirror struct {
-	sim     *sim.World
-	feed    *feed.Feed
-	records map[*sim.Entity]*record
+	sim  *sim.World
+	feed *feed.Feed
 	// adrift are shown without the parent that they want, which is not shown yet.
 	adrift   []*record
 	tickedAt int64
@@ -44,7 +43,7 @@ type sighting struct {
 }
 
 func newMirror(world *sim.World, to *feed.Feed) mirror {
-	return mirror{sim: world, feed: to, records: map[*sim.Entity]*record{}}
+	return mirror{sim: world, feed: to}
 }
 
 // tick closes the feed's books on the simulation's present tick.
@@ -55,13 +54,11 @@ func (m *mirror) tick() {
 	}
 }
 
-func (m *mirror) recordOf(e *sim.Entity) *record {
-	r := m.records[e]
-	if r == nil {
-		r = &record{entity: e}
-		m.records[e] = r
+func recordOf(e *sim.Entity) *record {
+	if e.Note == nil {
+		e.Note = &record{entity: e}
 	}
-	return r
+	return e.Note.(*record)
 }
 
 func (r *record) sight() sighting {
@@ -77,7 +74,7 @@ func (m *mirror) showAll() {
 
 // showNow shows an entity without waiting for a commit, and returns its item.
 func (m *mirror) showNow(e *sim.Entity) *feed.Item {
-	r := m.recordOf(e)
+	r := recordOf(e)
 	if r.item == nil {
 		if parent := e.Parent(); parent != nil && !e.IsAvatar() {
 			m.showNow(parent)
@@ -90,11 +87,10 @@ func (m *mirror) showNow(e *sim.Entity) *feed.Item {
 // committed shows what a batch has stored.
 func (m *mirror) committed(removed []*sim.Entity, stored []sighting) {
 	for _, e := range removed {
-		if r := m.records[e]; r != nil && r.item != nil {
+		if r := recordOf(e); r.item != nil {
 			r.item.Hide()
 			r.item = nil
 		}
-		delete(m.records, e)
 	}
 	for _, s := range stored {
 		m.show(s)
@@ -150,8 +146,8 @@ func (m *mirror) showableParent(r *record) *record {
 	if r.wanted == nil {
 		return nil
 	}
-	parent := m.records[r.wanted]
-	showable := parent != nil && parent.item != nil
+	parent := recordOf(r.wanted)
+	showable := parent.item != nil
 	for above := parent; above != nil && showable; above = above.parent {
 		showable = above != r
 	}

@@ -98,6 +98,7 @@ func (r *runner) turn() {
 	due, players := w.ticksDue(), len(w.present)
 	if due > 0 {
 		r.host.options.Bus.Poll()
+		w.prefetchSenders()
 	}
 	r.mail = r.mailbox.swap(r.mail)
 	r.mail.deliverTo(w)
@@ -183,7 +184,7 @@ func (r *runner) noteActivity() {
 		r.busyAt.Store(0)
 	case r.busyAt.Load() == 0 || !r.mail.empty():
 		r.busyAt.Store(int64(w.now))
-		r.mail, w.snapshot, w.drives = mail{}, nil, nil
+		r.mail, w.outgoing, w.drives = mail{}, outgoing{}, nil
 	}
 }
 

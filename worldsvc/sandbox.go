@@ -156,6 +156,12 @@ func (s *sandboxed) commit(batch *store.Batch) (outcome store.Outcome) {
 // keptPerTopic stops a long test from piling up snapshots that it never reads.
 const keptPerTopic = 1000
 
+func (s *sandboxed) PublishAll(messages []bus.Message) {
+	for _, message := range messages {
+		s.Publish(message)
+	}
+}
+
 func (s *sandboxed) Publish(message bus.Message) {
 	kept := s.sent[message.Topic]
 	s.sent[message.Topic] = append(kept[max(0, len(kept)+1-keptPerTopic):], slices.Clone(message.Payload))

@@ -32,7 +32,11 @@ type counting struct {
 	bytes *int
 }
 
-func (c counting) Publish(message bus.Message) { *c.bytes += len(message.Payload) }
+func (c counting) PublishAll(snapshots []bus.Message) {
+	for i := range snapshots {
+		*c.bytes += len(snapshots[i].Payload)
+	}
+}
 
 // furniture is what stands in a city. Underfoot, its platforms sweep the floor and a tenth of its
 // resting entities are solid, so walkers keep being stopped, pushed and carried.

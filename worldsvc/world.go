@@ -5,9 +5,9 @@ import (
 	"hash/fnv"
 	"log/slog"
 	"math"
-	"runtime"
 
 	"github.com/hiroba/hiroba/internal/bus"
+	"github.com/hiroba/hiroba/internal/prefetch"
 	"github.com/hiroba/hiroba/schemas"
 	"github.com/hiroba/hiroba/worldsvc/feed"
 	"github.com/hiroba/hiroba/worldsvc/sim"
@@ -17,10 +17,7 @@ import (
 const (
 	// maxCatchUp is how many missed ticks a late world still steps. Earlier ones are skipped.
 	maxCatchUp = 5
-	// viewersPerCore are flushed at a time, so that the first snapshots leave while later ones are
-	// still being put together, and each core still has enough of them to write.
-	viewersPerCore = 256
-	never          = math.MaxFloat64
+	never      = math.MaxFloat64
 )
 
 // surroundings are a world's only ways out. None of them waits.
@@ -78,7 +75,7 @@ type World struct {
 	ordered bool
 
 	drives   []schemas.Drive // reused
-	snapshot []byte          // reused
+	outgoing outgoing
 }
 
 // newWorld brings a saved world back to life.
@@ -207,12 +204,12 @@ func (w *World) absorb() {
 		w.ledger.removed = append(w.ledger.removed, journal.Removed...)
 		for _, e := range journal.Changed {
 			if !e.Gone() {
-				w.ledger.noteChanged(w.mirror.recordOf(e))
+				w.ledger.noteChanged(recordOf(e))
 			}
 		}
-		for _, e := range journal.Moved {
+		for e := range prefetch.Ahead(journal.Moved, prefetchRecords) {
 			if !e.Gone() {
-				record := w.mirror.recordOf(e)
+				record := recordOf(e)
 				w.mirror.move(record)
 				w.ledger.noteMoved(record, w.now)
 			}
@@ -230,28 +227,4 @@ func (w *World) absorb() {
 		}
 	})
 	w.mirror.settle()
-}
-
-func (w *World) sendSnapshots() {
-	w.mirror.tick()
-	perFlush := viewersPerCore
-	if len(w.present) > perFlush {
-		perFlush *= runtime.GOMAXPROCS(0)
-	}
-	for i, p := range w.present {
-		if p.presence == bus.Offline {
-			continue
-		}
-		if body := p.body; body.Avatar != nil {
-			p.viewer.SetSelf(feed.Self{
-				Body: body.Body(), Ack: body.Ack(), Queued: body.Queued(), Lead: body.Lead(), Speed: body.Speed, Seated: body.Seated(),
-			})
-		}
-		if w.snapshot = p.viewer.AppendSnapshot(w.snapshot[:0]); len(w.snapshot) > 0 {
-			w.outside.Publish(bus.Message{Topic: p.snapshotTopic, Payload: w.snapshot})
-		}
-		if (i+1)%perFlush == 0 {
-			w.outside.Flush()
-		}
-	}
 }

@@ -25,10 +25,12 @@ type Bus interface {
 // copy what it keeps of the payload. It may publish.
 type Handler func(topic string, payload []byte)
 
-// Writer batches messages so that each client costs one write. Neither method waits for a socket.
+// Writer batches messages so that each client costs one write. No method waits for a socket.
 type Writer interface {
 	// Publish queues a message, and is done with its payload when it returns.
 	Publish(Message)
+	// PublishAll is Publish for each message, and quicker for messages to many players.
+	PublishAll([]Message)
 	// Flush sends what was queued.
 	Flush()
 }

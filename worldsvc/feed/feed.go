@@ -11,6 +11,7 @@ package feed
 import (
 	"sync"
 
+	"github.com/hiroba/hiroba/internal/prefetch"
 	"github.com/hiroba/hiroba/schemas"
 	"github.com/hiroba/hiroba/worldsvc/feed/delta"
 )
@@ -75,16 +76,20 @@ func (f *Feed) Tick(tick int64) {
 	f.grid.forgetFrame()
 
 	f.regroup()
-	for handle := range f.busy.all {
-		f.items[handle].update()
-	}
 	s := f.scratches.borrow()
+	s.items = s.items[:0]
+	for handle := range f.busy.all {
+		s.items = append(s.items, f.items[handle])
+	}
+	for item := range prefetch.Ahead(s.items, prefetchItems) {
+		item.update()
+	}
 	for _, cell := range f.grid.eventful {
 		f.writeChanges(&cell.news, cell.changed, s)
 	}
 	f.scratches.giveBack(s)
 	f.place()
-	for _, viewer := range f.viewers {
+	for viewer := range prefetch.Ahead(f.viewers, prefetchSights) {
 		viewer.look()
 	}
 }

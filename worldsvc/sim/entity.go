@@ -23,7 +23,7 @@ type Durable struct {
 	Home *schemas.Home
 }
 
-// Entity is a thing or an avatar. Only this package writes its fields.
+// Entity is a thing or an avatar. Only this package writes its fields, except Note.
 type Entity struct {
 	ID string
 	Durable
@@ -31,6 +31,8 @@ type Entity struct {
 	Vel geom.Vec3
 	// Teleported says that the move in the journal was a jump.
 	Teleported bool
+	// Note is what the reader of the journal keeps about the entity.
+	Note any
 
 	node   *motion.Node
 	parent *Entity

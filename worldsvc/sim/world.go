@@ -7,6 +7,7 @@ package sim
 import (
 	"math/rand/v2"
 
+	"github.com/hiroba/hiroba/internal/prefetch"
 	"github.com/hiroba/hiroba/schemas"
 	"github.com/hiroba/hiroba/worldsvc/sim/motion"
 )
@@ -90,7 +91,7 @@ func (w *World) Step(rules func()) {
 	w.tick++
 	w.stepping = true
 	defer func() { w.stepping = false }()
-	for _, player := range w.roster {
+	for player := range prefetch.Ahead(w.roster, prefetchAvatars) {
 		w.stepPlayer(player)
 	}
 	w.stopCoasting()

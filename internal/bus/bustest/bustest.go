@@ -138,7 +138,11 @@ func outboundOrder(t *testing.T, f Fixture) {
 			reused = append(reused, strings.Repeat("large", 60_000)...)
 		}
 		topic := []string{replies, chat}[i%2]
-		w.Publish(bus.Message{Topic: topic, Payload: reused})
+		if message := (bus.Message{Topic: topic, Payload: reused}); i%3 == 0 {
+			w.PublishAll([]bus.Message{message})
+		} else {
+			w.Publish(message)
+		}
 		want = append(want, Message{topic, string(reused)})
 	}
 	w.Flush()

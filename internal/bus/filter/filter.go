@@ -42,6 +42,19 @@ func Match(filter, topic string) bool {
 	}
 }
 
+// MatchesBelow reports whether a valid filter matches any topic that has the levels of prefix and
+// then more. A + in prefix stands for any level.
+func MatchesBelow(filter, prefix string) bool {
+	for level := range strings.SplitSeq(prefix, "/") {
+		want, rest, more := strings.Cut(filter, "/")
+		if want == "#" || !more || want != level && want != "+" && level != "+" {
+			return want == "#"
+		}
+		filter = rest
+	}
+	return true
+}
+
 // isReserved reports whether MQTT hides the topic from filters that start with a wildcard.
 func isReserved(topic string) bool { return strings.HasPrefix(topic, "$") }
 
@@ -64,20 +77,21 @@ func (t *Tree[T]) Add(filter string, value T) {
 }
 
 // Remove takes value from under filter, along with the branches that this leaves empty.
-func (t *Tree[T]) Remove(filter string, value T) {
+func (t *Tree[T]) Remove(filter string, value T) (found bool) {
 	level, rest, more := strings.Cut(filter, "/")
 	child := t.child(level)
 	if child == nil {
-		return
+		return false
 	}
 	if more {
-		child.Remove(rest, value)
+		found = child.Remove(rest, value)
 	} else if i := slices.Index(child.values, value); i >= 0 {
-		child.values = slices.Delete(child.values, i, i+1)
+		child.values, found = slices.Delete(child.values, i, i+1), true
 	}
 	if child.Empty() {
 		t.setChild(level, nil)
 	}
+	return found
 }
 
 // Empty reports whether the tree holds nothing.

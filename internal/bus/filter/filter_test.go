@@ -63,6 +63,21 @@ func TestMatchAndTreeFollowTheSpecification(t *testing.T) {
 	})
 }
 
+func TestMatchesBelowAgreesWithTheTopicsThere(t *testing.T) {
+	valid := levels("a", "b", "+", "#").Filter(func(f string) bool { return filter.Check(f) == nil })
+	rapid.Check(t, func(t *rapid.T) {
+		f := valid.Draw(t, "filter")
+		below := []string{"a/a/a", "a/a/b", "a/b/a", "a/b/b"}
+		for _, topic := range below {
+			below = append(below, topic+"/a", topic+"/b")
+		}
+		want := slices.ContainsFunc(below, func(topic string) bool { return matchesBySpec(f, topic) })
+		if got := filter.MatchesBelow(f, "a/+"); got != want {
+			t.Fatalf("got %v", got)
+		}
+	})
+}
+
 func TestCheckRefusesMisplacedWildcards(t *testing.T) {
 	for _, bad := range []string{"", "a+", "a/#/b", "#/", "a#", "++"} {
 		if filter.Check(bad) == nil {

@@ -46,6 +46,12 @@ func (w *writer) Publish(message bus.Message) {
 	}
 }
 
+func (w *writer) PublishAll(messages []bus.Message) {
+	for _, message := range messages {
+		w.Publish(message)
+	}
+}
+
 func (b *Bus) remember(message *bus.Message) {
 	if message.Disown || len(message.Payload) == 0 {
 		delete(b.retained, message.Topic)

@@ -118,13 +118,15 @@ func (s *Scene) Reparent(n, parent *Node, local geom.Transform) {
 			n.index, parent.children = len(parent.children), append(parent.children, n)
 		}
 	}
-	s.Move(n, local)
+	n.local = local
+	s.refresh(n)
 }
 
 // Move sets a node's transform in its parent's frame.
 func (s *Scene) Move(n *Node, local geom.Transform) {
-	n.local = local
-	s.refresh(n)
+	if n.local = local; n.solid != nil || len(n.children) > 0 {
+		s.refresh(n)
+	}
 }
 
 // SetTraits changes what a node is, as when the world's definition is edited.
