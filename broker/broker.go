@@ -3,11 +3,11 @@
 //
 // A connection's bytes take one road, on one goroutine at a time, so its packets keep their order:
 //
-//	socket → WebSocket frames → packets ┬ QoS 0 PUBLISH ───────┬→ rules, limits → router → outboxes
-//	                                    └ the rest: mochi ─────┘
+//	socket → TLS → WebSocket → packets ┬ QoS 0 PUBLISH ───────┬→ rules, limits → router → outboxes
+//	                                   └ the rest: mochi ─────┘
 //
-// On Linux one epoll loop reads all plain sockets in batches; elsewhere, and under TLS, each
-// connection has its own goroutines. Nothing waits for a client to read.
+// On Linux one epoll loop reads all sockets in batches; elsewhere, each connection has its own
+// goroutines. Nothing waits for a client to read.
 package broker
 
 import (
@@ -108,7 +108,7 @@ func New(options Options) (*Broker, error) {
 // Bus returns the broker as services in this process see it.
 func (b *Broker) Bus() bus.Bus { return localBus{b} }
 
-// ServeMQTT accepts MQTT connections, over TLS if the listener is a TLS one. It returns nil once
+// ServeMQTT accepts MQTT connections, over TLS if the listener is from ListenTLS. It returns nil once
 // the broker or the listener is closed.
 func (b *Broker) ServeMQTT(listener net.Listener) error {
 	defer listener.Close()

@@ -53,6 +53,8 @@ type writer struct {
 	matches []*subscription
 	reached map[*conn]struct{}
 	tally   tally
+	// plain is where a reader decrypts what it has read.
+	plain []byte
 }
 
 func (b *Broker) newWriter() *writer { return &writer{broker: b} }

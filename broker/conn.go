@@ -35,6 +35,7 @@ type conn struct {
 	turn     turn
 	// readBytes is the size of the next read.
 	readBytes int
+	secure    *secureSocket // nil without TLS
 	frames    frameReader
 	packets   wire.Splitter
 	routes    routeCache
@@ -69,7 +70,10 @@ type recipient struct {
 func (b *Broker) serve(stream net.Conn, peer auth.Peer, framed bool, early []byte) {
 	c := &conn{broker: b, peer: peer}
 	c.out.framed, c.out.maxBytes = framed, b.limits.MaxBacklogBytes
-	c.out.socket = b.poller.newSocket(c, stream)
+	c.secure, stream = splitTLS(stream)
+	if c.out.socket = b.poller.newSocket(c, stream); c.secure != nil {
+		c.secure.socket, c.out.socket = c.out.socket, c.secure
+	}
 	if !b.door.enter(c) {
 		c.out.close()
 		return
@@ -79,6 +83,9 @@ func (b *Broker) serve(stream net.Conn, peer auth.Peer, framed bool, early []byt
 		c.deadline.awaitLogin(c, min(turnAwayTimeout, b.limits.HandshakeTimeout))
 	} else {
 		c.deadline.awaitLogin(c, b.limits.HandshakeTimeout)
+	}
+	if c.secure != nil {
+		c.done, early = c.secure.start(&c.out, early) != nil, nil
 	}
 	c.read(stream, early)
 }
@@ -123,12 +130,16 @@ func (c *conn) maxPacketBytes() int {
 // overwrite data. The caller flushes w.
 func (c *conn) receive(data []byte, now time.Duration, w *writer) (rest time.Duration) {
 	c.beginTurn(len(data), now, w)
-	var frameErr error
+	var recordErr, frameErr error
+	if c.secure != nil {
+		w.plain, recordErr = c.secure.appendPlain(w.plain[:0], data)
+		data = w.plain
+	}
 	if c.out.framed {
 		data, frameErr = c.frames.unwrap(data, c)
 	}
 	c.handlePackets(data)
-	if errors.Is(frameErr, errCloseFrame) {
+	if recordErr != nil || errors.Is(frameErr, errCloseFrame) {
 		c.done = true
 	} else if frameErr != nil {
 		c.end(protocolError(frameErr))

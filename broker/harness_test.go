@@ -5,11 +5,14 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"io"
 	"log/slog"
 	"net"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"strings"
 	"sync"
@@ -30,14 +33,25 @@ const patience = 20 * time.Second
 
 var testSecret = []byte("a secret that is only for these tests")
 
-// The ways to reach a broker. The portable one is TCP that the poller can't take, as under TLS.
+// The ways to reach a broker. The portable ones are what the poller can't take, as without epoll.
 const (
-	overTCP       = "tcp"
-	overWebSocket = "websocket"
-	overPortable  = "portable"
+	overTCP         = "tcp"
+	overWebSocket   = "websocket"
+	overPortable    = "portable"
+	overWSS         = "wss"
+	overPortableTLS = "portable-tls"
 )
 
-var transports = []string{overTCP, overWebSocket, overPortable}
+var transports = []string{overTCP, overWebSocket, overPortable, overWSS, overPortableTLS}
+
+// testTLS returns the settings of a server, and of a client that trusts it.
+var testTLS = sync.OnceValues(func() (server, client *tls.Config) {
+	web := httptest.NewTLSServer(nil)
+	defer web.Close()
+	roots := x509.NewCertPool()
+	roots.AddCert(web.Certificate())
+	return &tls.Config{Certificates: web.TLS.Certificates}, &tls.Config{RootCAs: roots, ServerName: "127.0.0.1"}
+})
 
 type testBroker struct {
 	*Broker
@@ -61,14 +75,21 @@ func startBroker(t testing.TB, options Options) *testBroker {
 	}
 	b := &testBroker{Broker: must(New(options)), t: t}
 	web := httptest.NewServer(b.WebSocketHandler())
+	secure, _ := testTLS()
+	secureWeb := httptest.NewUnstartedServer(b.WebSocketHandler())
+	secureWeb.Listener = ListenTLS(secureWeb.Listener, secure)
+	secureWeb.Start()
 	b.addresses = map[string]string{
-		overTCP:       b.listen(func(l net.Listener) net.Listener { return l }),
-		overPortable:  b.listen(func(l net.Listener) net.Listener { return opaqueListener{l} }),
-		overWebSocket: web.Listener.Addr().String(),
+		overWSS:         secureWeb.Listener.Addr().String(),
+		overPortableTLS: b.listen(func(l net.Listener) net.Listener { return ListenTLS(opaqueListener{l}, secure) }),
+		overTCP:         b.listen(func(l net.Listener) net.Listener { return l }),
+		overPortable:    b.listen(func(l net.Listener) net.Listener { return opaqueListener{l} }),
+		overWebSocket:   web.Listener.Addr().String(),
 	}
 	t.Cleanup(func() {
 		b.Close()
 		web.Close()
+		secureWeb.Close()
 	})
 	return b
 }
@@ -223,11 +244,24 @@ type client struct {
 
 func (b *testBroker) dial(l login) *client {
 	b.t.Helper()
-	if l.transport != overWebSocket {
-		return newClient(b.t, must(net.Dial("tcp", b.addresses[cmp.Or(l.transport, overTCP)])), l.version)
+	address := b.addresses[cmp.Or(l.transport, overTCP)]
+	stream := must(net.Dial("tcp", address))
+	if l.transport == overWSS || l.transport == overPortableTLS {
+		_, trusting := testTLS()
+		stream = tls.Client(stream, trusting)
 	}
-	stream, _, _, err := ws.Dialer{Protocols: []string{"mqtt"}}.Dial(context.Background(), "ws://"+b.addresses[overWebSocket])
+	if l.transport != overWebSocket && l.transport != overWSS {
+		return newClient(b.t, stream, l.version)
+	}
+	_, _, err := ws.Dialer{Protocols: []string{"mqtt"}}.Upgrade(stream, &url.URL{Host: address, Path: "/"})
 	return newClient(b.t, must(stream, err), l.version).overFrames(stream)
+}
+
+func (c *client) tcp() *net.TCPConn {
+	if secure, ok := c.stream.(*tls.Conn); ok {
+		return secure.NetConn().(*net.TCPConn)
+	}
+	return c.stream.(*net.TCPConn)
 }
 
 // pipe connects in memory, which lets a test run on synctest's clock.

@@ -80,7 +80,7 @@ func TestMQTTOverTLS(t *testing.T) {
 	config := must(ReloadingTLS(pair, pair, slog.Default()))
 	b := startBroker(t, Options{})
 	b.answer()
-	address := b.listen(func(l net.Listener) net.Listener { return tls.NewListener(l, config) })
+	address := b.listen(func(l net.Listener) net.Listener { return ListenTLS(l, config) })
 	silent := must(net.Dial("tcp", address))
 	defer silent.Close()
 	c := newClient(t, must(tls.Dial("tcp", address, &tls.Config{RootCAs: roots})), 5).logIn(alice)

@@ -8,8 +8,13 @@ func prefetchSenders(conns []*conn) {
 	for _, c := range conns {
 		prefetch.Value(c.player)
 		prefetch.Value(c.routes.latest())
+		prefetch.Value(c.secure)
 	}
 	for _, c := range conns {
+		if c.secure != nil {
+			prefetch.Value(c.secure.session)
+			prefetch.Value(c.secure.records)
+		}
 		if r := c.routes.latest(); r != nil {
 			prefetch.Text(r.topic)
 		}

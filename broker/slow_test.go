@@ -1,7 +1,6 @@
 package broker
 
 import (
-	"net"
 	"strconv"
 	"strings"
 	"testing"
@@ -27,7 +26,7 @@ func (o *outbox) inspect() (waiting int, missedSnapshots bool) {
 
 // stall sends snapshots to a client that doesn't read, until every buffer on the way is full.
 func (b *testBroker) stall(c *client, player string) {
-	_ = c.stream.(*net.TCPConn).SetReadBuffer(64 << 10) // It also stops the kernel from growing it.
+	_ = c.tcp().SetReadBuffer(64 << 10) // It also stops the kernel from growing it.
 	o := b.outboxOf(player)
 	snapshot := bus.Message{Topic: schemas.OutTopic("plaza", player, schemas.KindSnapshot), Payload: make([]byte, 1000)}
 	stalledFor := 0

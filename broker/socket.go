@@ -2,7 +2,6 @@ package broker
 
 import (
 	"bytes"
-	"crypto/tls"
 	"net"
 	"sync"
 	"time"
@@ -24,17 +23,10 @@ type streamSocket struct {
 }
 
 func newStreamSocket(c *conn, stream net.Conn) *streamSocket {
-	if tcp, ok := plainStream(stream).(*net.TCPConn); ok {
+	if tcp, ok := stream.(*net.TCPConn); ok {
 		limitUnsent(tcp)
 	}
 	return &streamSocket{conn: c, stream: stream}
-}
-
-func plainStream(stream net.Conn) net.Conn {
-	if secure, ok := stream.(*tls.Conn); ok {
-		return secure.NetConn()
-	}
-	return stream
 }
 
 func (s *streamSocket) write(data []byte) int {
@@ -87,7 +79,7 @@ func (s *streamSocket) hangUp() {
 
 func (s *streamSocket) close() {
 	if s.wake == nil {
-		plainStream(s.stream).Close() // Closing TLS in good form could wait for the peer.
+		s.stream.Close()
 		return
 	}
 	s.hangUp()

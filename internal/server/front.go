@@ -48,7 +48,7 @@ func (s *Server) open(flag, address string, encryption *tls.Config) (net.Listene
 	}
 	s.onStop(func() { _ = listener.Close() }) // Whoever served it has closed it already.
 	if encryption != nil {
-		return tls.NewListener(listener, encryption), nil
+		return broker.ListenTLS(listener, encryption), nil
 	}
 	return listener, nil
 }
