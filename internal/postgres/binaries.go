@@ -16,7 +16,7 @@ import (
 	embedded "github.com/fergusstrange/embedded-postgres/v2"
 )
 
-// oldestMajor is the oldest Postgres that the migrations run on.
+// oldestMajor is the oldest Postgres that is tested, and that there is a download of.
 const oldestMajor = 15
 
 // installFolders are where package managers put Postgres, usually off PATH.

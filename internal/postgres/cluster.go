@@ -161,6 +161,10 @@ func (c *cluster) serve(ctx context.Context, url string) (*process, error) {
 		if err == nil {
 			return server, nil
 		}
+		if !isStarting(err) && ctx.Err() == nil {
+			server.stop()
+			return nil, fmt.Errorf("the login to it failed; check %s, and any PG* environment variables: %w", c.path(passwordFile), err)
+		}
 		select {
 		case <-server.done:
 			return nil, c.failure("postgres", server.err)

@@ -9,7 +9,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
+	"net"
 	"os"
 	"path/filepath"
 	"sync"
@@ -166,6 +168,16 @@ func ping(ctx context.Context, url string) error {
 		return err
 	}
 	return conn.Close(ctx)
+}
+
+// isStarting tells the failures of ping that pass by themselves from those that waiting won't mend.
+func isStarting(err error) bool {
+	const cannotConnectNow = "57P03"
+	if refusal, answered := errors.AsType[*pgconn.PgError](err); answered {
+		return refusal.Code == cannotConnectNow
+	}
+	_, unreachable := errors.AsType[*net.OpError](err)
+	return unreachable || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
 }
 
 func pause(ctx context.Context) error {

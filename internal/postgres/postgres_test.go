@@ -107,6 +107,13 @@ func TestOneFolderThroughItsLife(t *testing.T) {
 	if borrowed.Stop(); execute(t, borrowed.URL, "SELECT") == nil {
 		t.Fatal("a server that was started for one command outlived it")
 	}
+
+	check(t, os.WriteFile(filepath.Join(options.Dir, homeFolder, passwordFile), []byte("another"), 0o600))
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	if _, err := Start(ctx, options); err == nil || !strings.Contains(err.Error(), "password authentication failed") {
+		t.Fatalf("a start with the wrong password: %v", err)
+	}
 }
 
 // Not parallel: while another test's fork holds the fresh copy open, it can't be run.
