@@ -25,6 +25,11 @@ const prepare = `
 		IF current_setting('server_version_num')::int < 140000 THEN
 			RAISE 'Hiroba needs Postgres 14 or newer, and this is %', current_setting('server_version');
 		END IF;
+		-- SQL_ASCII passes any bytes through.
+		IF current_setting('server_encoding') NOT IN ('UTF8', 'SQL_ASCII') THEN
+			RAISE 'its encoding, %, can''t hold every player''s text; use a database made with ENCODING ''UTF8''',
+				current_setting('server_encoding');
+		END IF;
 		IF to_regnamespace('hiroba_store') IS NULL THEN
 			CREATE SCHEMA hiroba_store;
 		END IF;

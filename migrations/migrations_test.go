@@ -57,6 +57,18 @@ func TestAUserWithoutThePrivilegeIsToldWhy(t *testing.T) {
 	}
 }
 
+func TestADatabaseThatCannotHoldEveryScriptIsRefused(t *testing.T) {
+	conn := connect(t)
+	config := conn.Config()
+	config.Database += "_latin"
+	if _, err := conn.Exec(t.Context(), `CREATE DATABASE `+config.Database+` TEMPLATE template0 ENCODING 'LATIN1'`); err != nil {
+		t.Fatal(err)
+	}
+	if err := migrations.Up(t.Context(), config); err == nil || !strings.Contains(err.Error(), "ENCODING 'UTF8'") {
+		t.Fatalf("got %v", err)
+	}
+}
+
 func TestEveryRelationAndPublicFunctionHasAComment(t *testing.T) {
 	conn := connect(t)
 	if err := migrations.Up(t.Context(), conn.Config()); err != nil {
