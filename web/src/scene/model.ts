@@ -16,6 +16,11 @@ export class Model extends Group {
     // Players may name models, and the content security policy must let data: through for textures.
     if (!/^https?:$/.test(url.protocol)) throw new Error("a model's address must be http or https");
     url.hash = "";
+    if (url.origin === new URL(document.baseURI).origin) {
+      // The server reads these spellings alike, so players could fill a viewer's memory with one file.
+      url.search = "";
+      url.pathname = url.pathname.split("/").filter(Boolean).map((name) => encodeURIComponent(decodeURIComponent(name))).join("/");
+    }
     const loading = files.get(url.href) ?? new GLTFLoader().loadAsync(url.href);
     files.set(url.href, loading);
     const file = await loading.catch((error: unknown) => {
