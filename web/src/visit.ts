@@ -10,7 +10,7 @@ import { Hands } from "./controls/hands.ts";
 import { Steering } from "./controls/steering.ts";
 import { invitation, titleOf } from "./link.ts";
 import { Cast } from "./scene/cast.ts";
-import { showGrounds } from "./scene/grounds.ts";
+import { Grounds } from "./scene/grounds.ts";
 import type { Stage } from "./scene/stage.ts";
 import { ActionBar } from "./ui/actions.ts";
 import { sentence } from "./ui/dom.ts";
@@ -33,6 +33,7 @@ export class Visit {
   private readonly steering: Steering;
   private readonly hands: Hands;
   private readonly ghost: Ghost;
+  private readonly grounds: Grounds;
   private readonly hud = new Hud();
   private readonly actions = new ActionBar({
     use: () => this.use(),
@@ -56,7 +57,7 @@ export class Visit {
     this.hands = new Hands(world, this.cast);
     this.ghost = new Ghost(credentials.name);
     stage.scene.add(this.ghost.object);
-    showGrounds(stage, world.settings, signal);
+    this.grounds = new Grounds(stage);
     this.buildInterface(wardrobe);
     this.bindKeys();
 
@@ -73,6 +74,7 @@ export class Visit {
     this.lifetime.abort();
     this.cast.dispose();
     this.ghost.dispose();
+    this.grounds.dispose();
   }
 
   /** The whole of a game loop: steer, let the client work out where everything is, and draw that. */
@@ -91,6 +93,7 @@ export class Visit {
 
   private refresh(): void {
     const { id, settings, info, state } = this.world;
+    this.grounds.show(settings);
     this.cast.prioritise();
     this.company.update();
     this.hud.refresh(titleOf(id, settings.title), info?.players, state === "joined");

@@ -5,25 +5,39 @@ import { clay, Sculpture, solids } from "./sculpt.ts";
 import type { Stage } from "./stage.ts";
 
 /** Draws the world itself: the model that it names, or else a meadow with a hedge along its bounds. */
-export function showGrounds(stage: Stage, { bounds, model }: Settings, signal: AbortSignal): void {
-  const hedge = hedgeAround(bounds);
-  const grounds = new Group().add(hedge);
-  stage.meadow.position.y = bounds.min[1];
-  stage.scene.add(grounds);
-  signal.addEventListener("abort", () => {
-    grounds.removeFromParent();
-    hedge.geometry.dispose();
-    stage.meadow.visible = true;
-  });
-  if (!model) return;
+export class Grounds {
+  private shown: { key: string; group: Group; hedge: Mesh } | undefined;
 
-  Model.load(model).then(
-    (loaded) => {
-      grounds.remove(hedge).add(loaded);
-      if (!signal.aborted) stage.meadow.visible = false;
-    },
-    (error: unknown) => console.warn("The world's model is not drawn:", error),
-  );
+  constructor(private readonly stage: Pick<Stage, "scene" | "meadow">) {}
+
+  /** May be called often: it draws anew only if an edit of the world has changed what it shows. */
+  show({ bounds, model }: Pick<Settings, "bounds" | "model">): void {
+    const key = JSON.stringify([bounds.min, bounds.max, model]);
+    if (key === this.shown?.key) return;
+    this.dispose();
+    const { scene, meadow } = this.stage;
+    const hedge = hedgeAround(bounds);
+    const group = new Group().add(hedge);
+    this.shown = { key, group, hedge };
+    meadow.position.y = bounds.min[1];
+    scene.add(group);
+    if (!model) return;
+
+    Model.load(model).then(
+      (loaded) => {
+        group.remove(hedge).add(loaded);
+        if (group.parent) meadow.visible = false;
+      },
+      (error: unknown) => console.warn("The world's model is not drawn:", error),
+    );
+  }
+
+  dispose(): void {
+    this.shown?.group.removeFromParent();
+    this.shown?.hedge.geometry.dispose();
+    this.shown = undefined;
+    this.stage.meadow.visible = true;
+  }
 }
 
 function hedgeAround({ min, max }: Box): Mesh {

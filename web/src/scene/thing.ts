@@ -1,4 +1,4 @@
-import type { Entity, Props } from "@hiroba/client";
+import type { Entity, Props, Traits } from "@hiroba/client";
 import { Group, InstancedMesh, Mesh, Object3D } from "three";
 import { Lettering } from "./lettering.ts";
 import { type Look, lookOf } from "./look.ts";
@@ -15,14 +15,15 @@ export class Thing {
   readonly object = new Group();
   look: Look;
   private props: Props;
+  private traits: Traits | undefined;
   private parts: (Mesh | Lettering)[] = [];
   private model: Model | undefined;
 
   constructor(readonly entity: Entity) {
-    this.props = entity.props;
+    [this.props, this.traits] = [entity.props, entity.traits];
     this.look = lookOf(entity.traits ?? {}, entity.props);
     this.sculpt();
-    if (this.look.model) void this.loadModel(this.look.model);
+    void this.loadModel();
   }
 
   update(now: number): void {
@@ -31,11 +32,12 @@ export class Thing {
     this.object.quaternion.fromArray(pose.rot);
     this.object.scale.fromArray(pose.scale);
     this.model?.seek(anim, now);
-    if (props === this.props) return;
+    if (props === this.props && traits === this.traits) return;
 
-    // Most changes of props, such as a score, change nothing that is drawn.
+    // Most changes, such as of a score, change nothing that is drawn. Traits change when the world file does.
     const former = this.look;
-    [this.props, this.look] = [props, lookOf(traits ?? {}, props)];
+    [this.props, this.traits, this.look] = [props, traits, lookOf(traits ?? {}, props)];
+    if (former.model !== this.look.model) void this.loadModel();
     if (JSON.stringify(former) !== JSON.stringify(this.look)) this.sculpt();
   }
 
@@ -44,10 +46,15 @@ export class Thing {
     this.object.removeFromParent();
   }
 
-  private async loadModel(address: string): Promise<void> {
+  private async loadModel(): Promise<void> {
+    const address = this.look.model;
+    this.model?.removeFromParent();
+    this.model = undefined;
+    if (!address) return;
     try {
-      this.model = await Model.load(address);
-      this.object.add(this.model);
+      const model = await Model.load(address);
+      if (this.model || address !== this.look.model) return;
+      this.object.add((this.model = model));
       this.clear();
     } catch (error) {
       console.warn(`The model of ${this.entity.id} is not drawn:`, error);
