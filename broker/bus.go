@@ -53,6 +53,8 @@ type writer struct {
 	matches []*subscription
 	reached map[*conn]struct{}
 	tally   tally
+	// lingers marks a writer that flushes late, and only what no other writer has flushed by then.
+	lingers bool
 	// plain is where a reader decrypts what it has read.
 	plain []byte
 }
@@ -107,9 +109,9 @@ func (w *writer) firstTimeFor(c *conn) bool {
 
 func (w *writer) Flush() {
 	if len(w.pending) < 2*writesPerCore {
-		flushAll(w.pending)
+		w.flushAll(w.pending)
 	} else {
-		flushOnAllCores(w.pending)
+		w.flushOnAllCores(w.pending)
 	}
 	clear(w.pending)
 	w.pending = w.pending[:0]
@@ -117,23 +119,23 @@ func (w *writer) Flush() {
 	w.tally = tally{}
 }
 
-func flushAll(outboxes []*outbox) {
+func (w *writer) flushAll(outboxes []*outbox) {
 	for _, o := range outboxes {
-		o.flush()
+		o.flush(w)
 	}
 }
 
-func flushOnAllCores(outboxes []*outbox) {
+func (w *writer) flushOnAllCores(outboxes []*outbox) {
 	cores := min(runtime.GOMAXPROCS(0), len(outboxes)/writesPerCore)
 	if cores == 1 {
-		flushAll(outboxes)
+		w.flushAll(outboxes)
 		return
 	}
 	share := (len(outboxes) + cores - 1) / cores
 	var helpers sync.WaitGroup
 	for part := range slices.Chunk(outboxes[share:], share) {
-		helpers.Go(func() { flushAll(part) })
+		helpers.Go(func() { w.flushAll(part) })
 	}
-	flushAll(outboxes[:share])
+	w.flushAll(outboxes[:share])
 	helpers.Wait()
 }

@@ -135,7 +135,7 @@ func (o *outbox) begin(op ws.OpCode, size int, w *writer) (ok bool) {
 	if o.framed {
 		o.queued.Write(appendFrameHeader(o.queued.AvailableBuffer(), op, size))
 	}
-	if w != nil && o.flusher != w {
+	if w != nil && o.flusher != w && (o.flusher == nil || !w.lingers) {
 		o.flusher = w
 		w.pending = append(w.pending, o)
 	}
@@ -156,9 +156,12 @@ func (o *outbox) halfFull() bool {
 	return o.waiting() > o.maxBytes/2
 }
 
-func (o *outbox) flush() {
+func (o *outbox) flush(w *writer) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if w.lingers && o.flusher != w {
+		return
+	}
 	o.flusher = nil
 	if !o.behind {
 		o.send()

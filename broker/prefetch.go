@@ -30,3 +30,10 @@ func prefetchRecipients(players []*player) {
 		}
 	}
 }
+
+func prefetchSubscribers(subscriptions []*subscription) {
+	prefetch.Each(subscriptions)
+	for _, s := range subscriptions {
+		prefetch.Value(&s.conn.recipient)
+	}
+}

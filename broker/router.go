@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	mochi "github.com/mochi-mqtt/server/v2"
 	"github.com/mochi-mqtt/server/v2/packets"
@@ -15,6 +16,7 @@ import (
 	"github.com/hiroba/hiroba/internal/bus"
 	"github.com/hiroba/hiroba/internal/bus/filter"
 	"github.com/hiroba/hiroba/internal/bus/wire"
+	"github.com/hiroba/hiroba/internal/prefetch"
 	"github.com/hiroba/hiroba/schemas"
 )
 
@@ -91,11 +93,23 @@ func (r *router) routeToPlayer(p *player, publish *wire.Publish, audience *wire.
 	}
 }
 
+// A write costs as much as all else that a player does in a tick. So a message for a crowd waits
+// for each client's next snapshot, or else for a little longer than a usual tick.
+const (
+	crowdSize  = 128
+	lingerTime = 60 * time.Millisecond
+)
+
 func (r *router) routeToPublic(publish *wire.Publish, audience *wire.Audience, except []string, w *writer) {
 	w.matches = r.playerFilters.AppendMatches(w.matches[:0], publish.Topic)
-	for _, s := range w.matches {
+	flusher := w
+	if len(w.matches) >= crowdSize {
+		flusher = &writer{broker: w.broker, lingers: true}
+		defer time.AfterFunc(lingerTime, flusher.Flush) // Not before it is filled.
+	}
+	for s := range prefetch.Ahead(w.matches, prefetchSubscribers) {
 		if w.firstTimeFor(s.conn) && r.mayRead(s.conn, audience) && !slices.Contains(except, s.conn.identity.Player) {
-			s.conn.deliver(publish, audience, w)
+			s.conn.deliver(publish, audience, flusher)
 		}
 	}
 	clear(w.matches)

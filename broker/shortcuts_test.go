@@ -2,9 +2,12 @@ package broker
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -98,6 +101,35 @@ func TestTheShortcutsDeliverWhatTheRouterDoes(t *testing.T) {
 				t.Fatalf("the shortcuts deliver %s and the router %s; heard: %v", quick, sure, heard)
 			}
 		}
+	})
+}
+
+func TestChatToACrowdRidesWithSnapshotsOrLeavesSoonAfter(t *testing.T) {
+	b := startBroker(t, Options{})
+	synctest.Test(t, func(t *testing.T) {
+		w, writes := b.newWriter(), make([][]string, crowdSize)
+		for i := range writes {
+			c := &conn{broker: b.Broker}
+			c.identity.Player, c.out.socket, c.out.maxBytes = fmt.Sprint(i), recorder{got: &writes[i]}, 1<<20
+			c.turn.now = clock()
+			b.router.connect(c, w)
+			b.router.subscribe(&subscription{filter: "#", conn: c})
+		}
+		say := func(topic, payload string) {
+			b.say(bus.Message{Topic: topic, Payload: []byte(payload)})
+			time.Sleep(lingerTime * 2 / 5)
+			synctest.Wait()
+		}
+		say(plazaChat, "first")
+		say("world/plaza/out/0/snapshot", "tick")
+		say(plazaChat, "second")
+		expect(t, len(writes[0]), 1)
+		expect(t, regexp.MustCompile(`(?s)first.*tick$`).MatchString(writes[0][0]), true)
+		expect(t, len(writes[1]), 1)
+		expect(t, regexp.MustCompile(`(?s)first.*second$`).MatchString(writes[1][0]), true)
+		say(plazaInfo, "")
+		say(plazaInfo, "")
+		expectText(t, writes[0][1], "second")
 	})
 }
 
