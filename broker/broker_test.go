@@ -117,8 +117,9 @@ func TestOverlappingFiltersDeliverOnceUntilTheLastIsGone(t *testing.T) {
 			expect(t, fmt.Sprint(c.topics()), fmt.Sprint([]string{plazaChat, aliceReplies}))
 			unsubscribe := subscribePacket(filter)
 			unsubscribe.FixedHeader.Type = packets.Unsubscribe
-			c.send(unsubscribe)
-			c.expect(packets.Unsuback)
+			c.send(unsubscribe, unsubscribe)
+			expect(t, c.expect(packets.Unsuback).ReasonCodes[0], packets.CodeSuccess.Code)
+			expect(t, c.expect(packets.Unsuback).ReasonCodes[0], packets.CodeNoSubscriptionExisted.Code)
 		}
 		b.say(bus.Message{Topic: plazaChat}, bus.Message{Topic: aliceReplies})
 		expect(t, len(c.topics()), 0)

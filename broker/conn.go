@@ -232,7 +232,6 @@ func (c *conn) release(w *writer) {
 	if c.loggedIn {
 		c.publishWill()
 		c.broker.router.disconnect(c, w)
-		c.broker.mochi.UnsubscribeClient(c.session.client)
 	}
 	c.out.close()
 	c.broker.metrics.connections.Dec()

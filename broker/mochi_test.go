@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -35,7 +34,6 @@ func (b *testBroker) awaitEmpty() {
 	b.router.mu.RLock()
 	defer b.router.mu.RUnlock()
 	expect(b.t, b.router.playerFilters.Empty(), true)
-	expect(b.t, atomic.LoadInt64(&b.mochi.Info.Subscriptions), 0)
 }
 
 func TestAPanicInTheDecoderEndsOnlyThatConnection(t *testing.T) {

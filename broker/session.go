@@ -43,8 +43,6 @@ type session struct {
 	conn     *conn
 	client   *mochi.Client
 	packet   bytes.Reader
-	// subscribing holds the verdicts on the filters of the SUBSCRIBE in hand.
-	subscribing []verdict
 }
 
 func (s *session) Read(buf []byte) (int, error) { return s.packet.Read(buf) }
@@ -107,17 +105,16 @@ func (c *conn) process(packet *packets.Packet) error {
 		}
 	case packets.Subscribe:
 		return c.subscribe(packet)
+	case packets.Unsubscribe:
+		return c.unsubscribe(packet)
 	case packets.Disconnect:
 		// The will is ours to send, and a session's expiry can't be changed.
 		if c.done = true; packet.ReasonCode != packets.CodeDisconnectWillMessage.Code {
 			c.session.client.Properties.Will = mochi.Will{}
 		}
 		return nil
-	case packets.Pingreq, packets.Pubrel, packets.Unsubscribe:
-		// MQTT has no way to refuse these, so past the rate they only earn a rest.
-		for range max(1, len(packet.Filters)) {
-			c.afford(meterCommands)
-		}
+	case packets.Pingreq, packets.Pubrel:
+		c.afford(meterCommands) // MQTT has no way to refuse these, so past the rate they only earn a rest.
 	default:
 		// Nothing is sent above QoS 0, so no acknowledgement is due; mochi would send the will on a second CONNECT.
 		return fmt.Errorf("a client has no cause to send %s", packets.PacketNames[packet.FixedHeader.Type])
@@ -189,15 +186,13 @@ type hooks struct{ mochi.HookBase }
 func (*hooks) ID() string { return "hiroba" }
 
 func (*hooks) Provides(event byte) bool {
-	return event == mochi.OnACLCheck || event == mochi.OnPublish || event == mochi.OnUnsubscribed || event == mochi.OnPacketEncode
+	return event == mochi.OnACLCheck || event == mochi.OnPublish || event == mochi.OnPacketEncode
 }
 
 func connOf(client *mochi.Client) *conn { return client.Net.Conn.(*session).conn }
 
 // OnACLCheck lets every publish on to OnPublish, which has the payload to answer with.
-func (*hooks) OnACLCheck(client *mochi.Client, topic string, write bool) bool {
-	return write || connOf(client).subscriptionTo(topic) != nil
-}
+func (*hooks) OnACLCheck(*mochi.Client, string, bool) bool { return true }
 
 // OnPublish routes the message, and has mochi only acknowledge it: after any other error, mochi
 // would deliver it as well.
@@ -216,21 +211,9 @@ func (*hooks) OnPublish(client *mochi.Client, packet packets.Packet) (packets.Pa
 	return packet, packets.CodeSuccessIgnore
 }
 
-func (*hooks) OnUnsubscribed(client *mochi.Client, packet packets.Packet) {
-	c := connOf(client)
-	for _, gone := range packet.Filters {
-		if s := c.subscriptionTo(gone.Filter); s != nil {
-			c.broker.router.unsubscribe(s)
-		}
-	}
-}
-
-func (*hooks) OnPacketEncode(client *mochi.Client, packet packets.Packet) packets.Packet {
-	switch packet.FixedHeader.Type {
-	case packets.Connack:
+func (*hooks) OnPacketEncode(_ *mochi.Client, packet packets.Packet) packets.Packet {
+	if packet.FixedHeader.Type == packets.Connack {
 		packet.Mods.DisallowProblemInfo = false // MQTT 5 allows a reason here even to a client that asked for none.
-	case packets.Suback:
-		connOf(client).explainSuback(&packet)
 	}
 	return packet
 }

@@ -21,49 +21,63 @@ const (
 // retainedPerMessage is how many retained messages looked through cost as much as a message sent.
 const retainedPerMessage = 4
 
-// verdict is the answer to one filter of a SUBSCRIBE.
-type verdict struct {
-	refused       *ending
-	wantsRetained bool
-}
-
-// subscribe puts a packet's filters in force, has mochi acknowledge them, and then sends what is
-// retained. Any filter is safe to grant, since the rules are applied to each message.
+// subscribe puts a packet's filters in force, acknowledges them, and then sends what is retained.
+// Any filter is safe to grant, since the rules are applied to each message.
+//
+// Mochi is not told: it would keep 3 KB for each filter, in a tree that nothing reads.
 func (c *conn) subscribe(packet *packets.Packet) error {
 	if code := packet.SubscribeValidate(); code.Code != packets.CodeSuccess.Code {
 		return code
 	}
-	verdicts := make([]verdict, len(packet.Filters))
-	for i := range packet.Filters {
-		asked := &packet.Filters[i]
-		verdicts[i] = c.addFilter(asked)
-		// At QoS 0 nothing is in flight towards a client, so none can stall on its acknowledgements.
-		asked.Qos, asked.RetainHandling = 0, retainedNever
+	// The codes start as grants of QoS 0. With nothing in flight, no client can stall on its acknowledgements.
+	ack := acknowledgement(packets.Suback, packet)
+	var wantRetained []string
+	for i, asked := range packet.Filters {
+		existed := c.subscriptionTo(asked.Filter) != nil
+		if refused := c.checkFilter(&asked, existed); refused != nil {
+			c.broker.metrics.refusals.WithLabelValues(refused.cause).Inc()
+			if ack.ReasonCodes[i], ack.Properties.ReasonString = refused.code, refused.sentence; !c.out.mqtt5 {
+				ack.ReasonCodes[i] = packets.ErrUnspecifiedError.Code
+			}
+			continue
+		}
+		if !existed {
+			c.broker.router.subscribe(&subscription{filter: asked.Filter, conn: c})
+		}
+		if c.isHost() && asked.Filter == wire.PresenceFilter {
+			c.broker.router.listPresence(c, c.turn.writer)
+		}
+		if asked.RetainHandling == retainedAlways || asked.RetainHandling == retainedIfNew && !existed {
+			wantRetained = append(wantRetained, asked.Filter)
+		}
 	}
-	c.session.subscribing = verdicts
-	err := c.broker.mochi.InjectPacket(c.session.client, *packet)
-	c.session.subscribing = nil
-	for i, v := range verdicts {
-		if v.wantsRetained && c.turn.unaffordable < maxUnaffordable {
-			c.sendRetained(packet.Filters[i].Filter)
+	err := c.session.client.WritePacket(ack)
+	for _, topicFilter := range wantRetained {
+		if c.turn.unaffordable < maxUnaffordable {
+			c.sendRetained(topicFilter)
 		}
 	}
 	return err
 }
 
-func (c *conn) addFilter(asked *packets.Subscription) verdict {
-	existed := c.subscriptionTo(asked.Filter) != nil
-	if refused := c.checkFilter(asked, existed); refused != nil {
-		c.broker.metrics.refusals.WithLabelValues(refused.cause).Inc()
-		return verdict{refused: refused}
+func (c *conn) unsubscribe(packet *packets.Packet) error {
+	if code := packet.UnsubscribeValidate(); code.Code != packets.CodeSuccess.Code {
+		return code
 	}
-	if !existed {
-		c.broker.router.subscribe(&subscription{filter: asked.Filter, conn: c})
+	ack := acknowledgement(packets.Unsuback, packet)
+	for i, gone := range packet.Filters {
+		c.afford(meterCommands) // MQTT has no way to refuse this, so past the rate it only earns a rest.
+		if s := c.subscriptionTo(gone.Filter); s != nil {
+			c.broker.router.unsubscribe(s)
+		} else {
+			ack.ReasonCodes[i] = packets.CodeNoSubscriptionExisted.Code
+		}
 	}
-	if c.isHost() && asked.Filter == wire.PresenceFilter {
-		c.broker.router.listPresence(c, c.turn.writer)
-	}
-	return verdict{wantsRetained: asked.RetainHandling == retainedAlways || asked.RetainHandling == retainedIfNew && !existed}
+	return c.session.client.WritePacket(ack)
+}
+
+func acknowledgement(kind byte, of *packets.Packet) packets.Packet {
+	return packets.Packet{FixedHeader: packets.FixedHeader{Type: kind}, PacketID: of.PacketID, ReasonCodes: make([]byte, len(of.Filters))}
 }
 
 func (c *conn) checkFilter(asked *packets.Subscription, existed bool) *ending {
@@ -89,19 +103,6 @@ func (c *conn) checkFilter(asked *packets.Subscription, existed bool) *ending {
 		return unsupported(packets.ErrTopicFilterInvalid, err.Error())
 	}
 	return nil
-}
-
-// explainSuback replaces mochi's one reason for refusing a filter with ours.
-func (c *conn) explainSuback(suback *packets.Packet) {
-	for i, v := range c.session.subscribing {
-		if v.refused == nil {
-			continue
-		}
-		suback.ReasonCodes[i], suback.Properties.ReasonString = v.refused.code, v.refused.sentence
-		if !c.out.mqtt5 {
-			suback.ReasonCodes[i] = packets.ErrUnspecifiedError.Code
-		}
-	}
 }
 
 func (c *conn) subscriptionTo(topicFilter string) *subscription {
