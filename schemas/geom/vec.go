@@ -16,7 +16,9 @@ func (v Vec3) Add(w Vec3) Vec3 { return Vec3{v[0] + w[0], v[1] + w[1], v[2] + w[
 func (v Vec3) Sub(w Vec3) Vec3 { return Vec3{v[0] - w[0], v[1] - w[1], v[2] - w[2]} }
 
 // Times returns v scaled by k.
-func (v Vec3) Times(k float64) Vec3 { return v.Mul(Vec3{k, k, k}) }
+func (v Vec3) Times(k float64) Vec3 {
+	return Vec3{float64(v[0] * k), float64(v[1] * k), float64(v[2] * k)}
+}
 
 // Mul multiplies axis by axis.
 func (v Vec3) Mul(w Vec3) Vec3 {
@@ -41,18 +43,21 @@ func (v Vec3) Cross(w Vec3) Vec3 {
 }
 
 // Length returns the Euclidean length.
-func (v Vec3) Length() float64 { return math.Sqrt(v.Dot(v)) }
+func (v Vec3) Length() float64 { return length(v[0], v[1], v[2]) }
 
 // Distance returns how far w is from v.
-func (v Vec3) Distance(w Vec3) float64 { return v.Sub(w).Length() }
+func (v Vec3) Distance(w Vec3) float64 { return length(v[0]-w[0], v[1]-w[1], v[2]-w[2]) }
+
+// length takes the axes apart, since Go keeps no array in registers.
+func length(x, y, z float64) float64 { return math.Sqrt(float64(x*x) + float64(y*y) + float64(z*z)) }
 
 // Abs drops the sign of each axis.
 func (v Vec3) Abs() Vec3 { return Vec3{math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])} }
 
 // Normalized scales a non-zero v to length 1.
 func (v Vec3) Normalized() Vec3 {
-	length := v.Length()
-	return v.Div(Vec3{length, length, length})
+	size := v.Length()
+	return v.Div(Vec3{size, size, size})
 }
 
 // Lerp returns the point that lies the given fraction of the way from v to w.

@@ -133,11 +133,11 @@ func (f *Feed) place() {
 
 // scratch is memory that is only needed while one frame is written.
 type scratch struct {
-	out, probe      delta.Writer
-	cells           []*cell
-	moves           []*delta.Move
-	items, afforded []*Item
-	ranked          []rankedItem
+	out, probe                  delta.Writer
+	cells                       []*cell
+	moves                       []*delta.Move
+	items, afforded, candidates []*Item
+	ranked                      []rankedItem
 }
 
 // scratches lends scratch to whoever is writing. Unlike a sync.Pool, it keeps it through a collection.

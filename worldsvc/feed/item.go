@@ -23,6 +23,7 @@ type Pose struct {
 // Item is an entity as the feed knows it.
 type Item struct {
 	feed   *Feed
+	plain  *plainCache
 	handle delta.Handle
 	// told is what the world has done to the item since the last frame.
 	told struct{ moved, displaced, teleported, relinked, hidden bool }
@@ -45,8 +46,6 @@ type Item struct {
 	shownFacts *schemas.Facts
 	factsDiff  []byte
 	factsFrame int64
-
-	plain *plainCache
 }
 
 // never is a tick before all others, which can still be subtracted from them.

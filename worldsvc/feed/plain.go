@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"github.com/hiroba/hiroba/internal/prefetch"
 	"github.com/hiroba/hiroba/schemas"
 	"github.com/hiroba/hiroba/schemas/geom"
 	"github.com/hiroba/hiroba/schemas/pen"
@@ -18,10 +19,14 @@ const (
 )
 
 // plainCache is an item as the plain feed shows it. Each part is made when a viewer first needs it.
+// It has all that is asked of a usual item, since dozens of viewers ask and an Item is large.
 type plainCache struct {
 	// frame is when world and encoded were made, or zero if the item has changed since.
 	frame int64
-	world geom.Transform
+	// still says that only a change to the item itself can move it, and point that it has no extent.
+	still, point bool
+	teleportedAt int64
+	world        geom.Transform
 	// round is the last snapshot that the item was picked for.
 	round int64
 	// encoded and facts have a slot for each of the encodings.
@@ -36,8 +41,9 @@ func (it *Item) cached() *plainCache {
 		it.plain = &plainCache{}
 	}
 	p := it.plain
-	if p.frame == 0 || p.frame != it.feed.frame && (it.parent != nil || it.animated()) {
-		p.frame, p.world = it.feed.frame, it.worldAt(0)
+	if p.frame == 0 || !p.still && p.frame != it.feed.frame {
+		p.frame, p.world, p.teleportedAt = it.feed.frame, it.worldAt(0), it.teleportedAt
+		p.still, p.point = it.parent == nil && !it.animated(), it.girth == 0 && !it.animated()
 		p.encoded[0], p.encoded[1] = p.encoded[0][:0], p.encoded[1][:0]
 	}
 	return p
@@ -59,7 +65,7 @@ func (v *Viewer) appendPlain(buf []byte, s *scratch) []byte {
 		e.Key(&snapshot, "partial").Bool(true)
 	}
 	e.Key(&snapshot, "entities").Array(len(items), func(i int) {
-		if item := items[i]; item.teleportedAt > v.sentTick {
+		if item := items[i]; item.plain.teleportedAt > v.sentTick {
 			item.encodePlain(&e, true)
 		} else {
 			e.Bytes = append(e.Bytes, item.plainBytes(v.options.Encoding)...)
@@ -78,16 +84,18 @@ func (v *Viewer) inView(s *scratch) []*Item {
 		s.items = avatar.pick(s.items)
 	}
 	s.cells = v.sight.appendCells(s.cells[:0], &f.grid)
+	s.candidates = s.candidates[:0]
 	for _, c := range s.cells {
-		for _, item := range c.members {
-			radius := f.radius
-			if v.known.remove(int(item.handle)) {
-				radius *= plainHysteresis
-			}
-			if v.sight.everywhere || item.distanceFrom(v.sight.eye) <= radius {
-				v.known.add(int(item.handle))
-				s.items = item.pick(s.items)
-			}
+		s.candidates = append(s.candidates, c.members...)
+	}
+	for item := range prefetch.Ahead(s.candidates, prefetchPlain) {
+		radius := f.radius
+		if v.known.remove(int(item.handle)) {
+			radius *= plainHysteresis
+		}
+		if v.sight.everywhere || item.distanceFrom(v.sight.eye) <= radius {
+			v.known.add(int(item.handle))
+			s.items = item.pick(s.items)
 		}
 	}
 	return s.items
@@ -99,13 +107,20 @@ func (it *Item) pick(items []*Item) []*Item {
 		return items
 	}
 	it.plain.round = it.feed.plainRound
-	return append(it.parent.pick(items), it)
+	if !it.plain.still {
+		items = it.parent.pick(items)
+	}
+	return append(items, it)
 }
 
 // distanceFrom returns how near the item's volume, or the region of its path, comes to the eye.
 func (it *Item) distanceFrom(eye geom.Vec3) float64 {
-	traits, world := it.facts.Traits, &it.cached().world
-	switch {
+	cache := it.cached()
+	world := &cache.world
+	if cache.point {
+		return world.Pos.Distance(eye)
+	}
+	switch traits := it.facts.Traits; {
 	case traits != nil && traits.Path != nil:
 		parent := geom.At(geom.Vec3{})
 		if it.parent != nil {

@@ -114,3 +114,22 @@ func TestThePlainFeedKeepsItsRateAndMissesNoTeleport(t *testing.T) {
 		}
 	}
 }
+
+func TestACrowdsSlowSnapshotsAreSpreadOverTheTicks(t *testing.T) {
+	const crowd = 512
+	f := feed.New(schemas.Settings{ViewRadius: 50}, schemas.Timeline{TickRate: 20}, 1, 0)
+	viewers := make([]*feed.Viewer, crowd)
+	for i := range viewers {
+		viewers[i] = f.Watch(feed.ViewerOptions{Rate: 5})
+	}
+	for tick := range int64(9) {
+		f.Tick(1 + tick)
+		fed := 0
+		for _, v := range viewers {
+			fed += min(1, len(v.AppendSnapshot(nil)))
+		}
+		if tick > 0 && fed != crowd/4 {
+			t.Errorf("%d viewers are fed at tick %d", fed, tick)
+		}
+	}
+}

@@ -35,3 +35,9 @@ func prefetchSights(viewers []*Viewer) {
 		v.options.Avatar.PrefetchPose()
 	}
 }
+
+func prefetchPlain(items []*Item) {
+	for _, item := range items {
+		prefetch.Value(item.plain)
+	}
+}

@@ -13,6 +13,8 @@ const (
 	DefaultPlainRate = 10
 	// budgetsPerSnapshot bounds a snapshot that stands for several ticks, or for the whole view.
 	budgetsPerSnapshot = 4
+	// viewersPerPhase share their turns, and so the work of encoding. More would make a few ticks long.
+	viewersPerPhase = 128
 )
 
 // Self is a player's own exact state.
@@ -41,6 +43,8 @@ type Viewer struct {
 	// sentTick is the tick of the last snapshot. The next starts afresh unless inSync.
 	sentTick int64
 	inSync   bool
+	// phase is by how many ticks the viewer's turns are shifted.
+	phase int64
 	// nextKeyframe is the first frame in which the viewer may have another.
 	nextKeyframe int64
 
@@ -64,7 +68,7 @@ func (f *Feed) Watch(options ViewerOptions) *Viewer {
 		}
 	}
 	options.Rate = min(options.Rate, tickRate)
-	v := &Viewer{feed: f, slot: len(f.viewers), options: options, sentTick: f.tick}
+	v := &Viewer{feed: f, slot: len(f.viewers), options: options, sentTick: f.tick, phase: int64(len(f.viewers) / viewersPerPhase)}
 	v.sight.everywhere = options.Avatar == nil
 	f.viewers = append(f.viewers, v)
 	return v
@@ -134,10 +138,9 @@ func (v *Viewer) AppendSnapshot(buf []byte) []byte {
 	return buf
 }
 
-// due reports whether a snapshot's turn has come. Viewers of one rate share their turns, and so
-// the work of encoding.
+// due reports whether a snapshot's turn has come.
 func (v *Viewer) due() bool {
 	rate, tickRate := v.options.Rate, float64(v.feed.line.TickRate)
-	turn := func(tick int64) float64 { return math.Floor(float64(tick) * rate / tickRate) }
+	turn := func(tick int64) float64 { return math.Floor(float64(tick+v.phase) * rate / tickRate) }
 	return !v.inSync || rate == tickRate || turn(v.feed.tick) != turn(v.sentTick)
 }
