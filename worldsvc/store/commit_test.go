@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"testing"
 
@@ -53,6 +54,35 @@ func TestWhatIsCommittedIsLoaded(t *testing.T) {
 		Entities: []store.Entity{body, full, plain}, Players: []store.Player{bob},
 		Chat: []schemas.Chat{whisper}, Replies: []store.Reply{reply}, Sanctions: []store.Sanction{ban},
 	})
+}
+
+func TestAPlaceIsStoredAsItsEntityWouldBe(t *testing.T) {
+	f := newFixture(t)
+	changes := []func(*store.Place){
+		func(*store.Place) {},
+		func(p *store.Place) { p.Local.Rot = geom.Yawed(2) },
+		func(p *store.Place) { p.Local.Rot = geom.Quat{1, 0, 0, 0} },
+		func(p *store.Place) { p.Local.Rot = geom.Quat{0, 0, 1, 0} },
+		func(p *store.Place) { p.Local.Scale[1] = 2 },
+		func(p *store.Place) { p.Parent = "crate-0" },
+		func(p *store.Place) { p.Animated = true },
+		func(p *store.Place) { p.World[2]++ },
+		func(*store.Place) {},
+	}
+	before, places := crowd(len(changes))
+	after := slices.Clone(before)
+	for i, change := range changes {
+		before[i].Place = store.Place{ID: places[i].ID, Parent: "old", Animated: true, Local: geom.Transform{Rot: geom.Quat{.5, .5, .5, .5}}}
+		places[i] = place(places[i].ID, float64(i), 2, 3)
+		change(&places[i])
+		after[i].Place = places[i]
+	}
+	f.start("whole").commit(store.Batch{Entities: after})
+	moved := f.start("moved")
+	moved.commit(store.Batch{Entities: before})
+	moved.commit(store.Batch{Places: places})
+	const rows = `SELECT to_jsonb(e) - 'world' - 'updated_at' FROM hiroba_store.entities e WHERE world = '%s' ORDER BY id`
+	f.shows(fmt.Sprintf(rows, "moved"), f.rows(fmt.Sprintf(rows, "whole")))
 }
 
 func TestHistoryIsTheLatestLinesOldestFirst(t *testing.T) {

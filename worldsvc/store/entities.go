@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hiroba/hiroba/schemas"
+	"github.com/hiroba/hiroba/schemas/geom"
 )
 
 // The columns of a Place, and the parameters that placeColumns fills for them. In a select list,
@@ -43,14 +44,46 @@ func placeColumns[Row any](world string, rows []Row, place func(*Row) *Place) []
 	return columns
 }
 
-// queuePlaces finds each row by a subquery. That leaves the planner one plan, a lookup for each
-// place, where a join would let it read the whole world to move one avatar.
+// queuePlaces may reorder the places. Most are those of walkers, which five numbers state.
 func queuePlaces(batch *pgx.Batch, world string, places []Place) {
-	batch.Queue(`
-		UPDATE hiroba_store.entities e SET `+setPlace+`
-		FROM (SELECT `+placeRows+`) AS excluded (`+placeNames+`)
-		WHERE e.ctid = (SELECT ctid FROM hiroba_store.entities WHERE world = $1 AND id = excluded.id)`,
-		placeColumns(world, places, func(p *Place) *Place { return p })...)
+	walkers := 0
+	for i := range places {
+		if places[i].walks() {
+			places[walkers], places[i] = places[i], places[walkers]
+			walkers++
+		}
+	}
+	queueAny(batch, world, places[:walkers], queueWalkers)
+	queueAny(batch, world, places[walkers:], func(batch *pgx.Batch, world string, others []Place) {
+		batch.Queue(movePlaces(placeRows), placeColumns(world, others, func(p *Place) *Place { return p })...)
+	})
+}
+
+// walks reports whether the place is upright, unscaled and in the world's own frame.
+func (p *Place) walks() bool {
+	local := &p.Local
+	return p.Parent == "" && !p.Animated && p.World == local.Pos && local.Rot[0] == 0 && local.Rot[2] == 0 && local.Scale == geom.Vec3{1, 1, 1}
+}
+
+func queueWalkers(batch *pgx.Batch, world string, places []Place) {
+	batch.Queue(movePlaces(`id, '', false, x, y, z, x, y, z, 0, qy, 0, qw, 1, 1, 1 FROM (
+			SELECT unnest($2::text[]), unnest($3::float8[]), unnest($4::float8[]), unnest($5::float8[]), unnest($6::float8[]), unnest($7::float8[])
+		) AS walker (id, x, y, z, qy, qw)`),
+		world, texts(places, func(p *Place) string { return p.ID }),
+		numbers(places, func(p *Place) *float64 { return &p.World[0] }),
+		numbers(places, func(p *Place) *float64 { return &p.World[1] }),
+		numbers(places, func(p *Place) *float64 { return &p.World[2] }),
+		numbers(places, func(p *Place) *float64 { return &p.Local.Rot[1] }),
+		numbers(places, func(p *Place) *float64 { return &p.Local.Rot[3] }))
+}
+
+// movePlaces finds each row by a subquery. That leaves the planner one plan, a lookup for each
+// place, where a join would let it read the whole world to move one avatar.
+func movePlaces(rows string) string {
+	return `
+		UPDATE hiroba_store.entities e SET ` + setPlace + `
+		FROM (SELECT ` + rows + `) AS excluded (` + placeNames + `)
+		WHERE e.ctid = (SELECT ctid FROM hiroba_store.entities WHERE world = $1 AND id = excluded.id)`
 }
 
 func queueEntities(batch *pgx.Batch, world string, rows []Entity) {
