@@ -10,6 +10,7 @@ import (
 	"github.com/hiroba/hiroba/internal/bus"
 	"github.com/hiroba/hiroba/internal/bus/filter"
 	"github.com/hiroba/hiroba/internal/bus/wire"
+	"github.com/hiroba/hiroba/internal/prefetch"
 )
 
 // localBus is the broker as a service in the same process sees it. Such a service is a host.
@@ -120,7 +121,7 @@ func (w *writer) Flush() {
 }
 
 func (w *writer) flushAll(outboxes []*outbox) {
-	for _, o := range outboxes {
+	for o := range prefetch.Ahead(outboxes, prefetch.Each) {
 		o.flush(w)
 	}
 }

@@ -3,6 +3,7 @@ package schemas
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/binary"
 	"math"
 	"strconv"
 	"unicode/utf8"
@@ -112,7 +113,11 @@ func (s *scanner) head() (first byte, argument uint64) {
 		return first, uint64(info)
 	}
 	s.require(info < cborFollows+4)
-	for _, b := range s.take(1 << (info - cborFollows)) {
+	follows := s.take(1 << (info - cborFollows))
+	if len(follows) == 8 {
+		return first, binary.BigEndian.Uint64(follows)
+	}
+	for _, b := range follows {
 		argument = argument<<8 | uint64(b)
 	}
 	return first, argument

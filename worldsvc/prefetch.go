@@ -8,8 +8,8 @@ import (
 // prefetchSenders fetches what a tick's inputs are looked up in. They come in no order, so it
 // takes all players at once.
 func (w *World) prefetchSenders() {
-	for _, p := range w.present {
-		prefetch.Text(p.row.ID)
+	for id, p := range w.players {
+		prefetch.Text(id)
 		prefetch.Value(p.body)
 	}
 	for _, p := range w.present {

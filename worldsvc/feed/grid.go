@@ -119,6 +119,16 @@ func (l *layer) near(at square, area circle) bool {
 	return l.squaredDistance(at, area.x, area.z) <= area.radius*area.radius
 }
 
+// span returns the columns of the squares in a row that are near the area. If none is, last is below first.
+func (l *layer) span(row int32, area circle) (first, last int32) {
+	z := max(l.beyond(row, area.z), 0)
+	if z >= area.radius {
+		return 0, -1
+	}
+	reach := math.Sqrt(area.radius*area.radius-z*z) + l.margin
+	return l.column(area.x - reach), l.column(area.x + reach)
+}
+
 // squaredDistance is from a place to the square and its margins.
 func (l *layer) squaredDistance(at square, x, z float64) float64 {
 	x, z = l.beyond(at.x, x), l.beyond(at.z, z)

@@ -11,9 +11,12 @@ func (it *Item) PrefetchPose() {
 	}
 }
 
-// Prefetch brings the list that AppendSnapshot reads into the cache.
+// Prefetch brings the lists that AppendSnapshot reads into the cache.
 func (v *Viewer) Prefetch() {
-	prefetch.Slice(v.sight.indexes)
+	prefetch.Slice(v.sight.held)
+	if v.feed != nil && len(v.feed.grid.eventful) > len(v.sight.indexes) {
+		prefetch.Slice(v.sight.indexes)
+	}
 }
 
 func prefetchItems(items []*Item) {

@@ -67,14 +67,14 @@ func (s *sight) letGo(l *layer, area circle, g *grid) {
 // cover takes the layer's cells that are near the area. Those near the old one are held already.
 func (s *sight) cover(l *layer, area, old circle, g *grid) {
 	reach := area.radius + l.margin
-	first := square{l.column(area.x - reach), l.column(area.z - reach)}
-	last := square{l.column(area.x + reach), l.column(area.z + reach)}
-	for at := first; at.z <= last.z; at.z++ {
-		for at.x = first.x; at.x <= last.x; at.x++ {
-			if !l.near(at, area) || old.radius > 0 && l.near(at, old) {
+	for z, lastRow := l.column(area.z-reach), l.column(area.z+reach); z <= lastRow; z++ {
+		first, last := l.span(z, area)
+		oldFirst, oldLast := l.span(z, old)
+		for x := first; x <= last; x++ {
+			if oldFirst <= x && x <= oldLast {
 				continue
 			}
-			if c := g.cellAt(l, at); !s.held.has(c.index) {
+			if c := g.cellAt(l, square{x, z}); !s.held.has(c.index) {
 				c.watchers++
 				s.held.add(c.index)
 				s.indexes = append(s.indexes, int32(c.index))
@@ -113,9 +113,17 @@ func (s *sight) appendEventful(cells []*cell, g *grid) []*cell {
 	if s.everywhere {
 		return append(cells, g.eventful...)
 	}
-	for _, index := range s.indexes {
-		if g.stirred.has(int(index)) && !slices.Contains(s.gained, g.cells[index]) {
-			cells = append(cells, g.cells[index])
+	if len(g.eventful) <= len(s.indexes) { // As in a small world, which a viewer's cells reach far beyond.
+		for _, c := range g.eventful {
+			if s.held.has(c.index) && !slices.Contains(s.gained, c) {
+				cells = append(cells, c)
+			}
+		}
+	} else {
+		for _, index := range s.indexes {
+			if g.stirred.has(int(index)) && !slices.Contains(s.gained, g.cells[index]) {
+				cells = append(cells, g.cells[index])
+			}
 		}
 	}
 	for _, c := range s.lost {
