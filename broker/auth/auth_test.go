@@ -77,6 +77,16 @@ func TestAMintedTokenKeepsItsIdentity(t *testing.T) {
 	expectError(t, "no expiry", err, "expiry")
 }
 
+func TestAProvidersOwnRoleMakesAPlayer(t *testing.T) {
+	a := newAuthenticator(t, auth.Options{Secret: secret})
+	token := sign(jwt.SigningMethodHS256, secret, "", jwt.MapClaims{"role": "authenticated"})
+	if id := must(a.Token(token)); id.Role != schemas.RolePlayer {
+		t.Errorf("got the role %q", id.Role)
+	}
+	_, err := auth.Mint(secret, auth.Identity{Player: "alice", Role: "admn", Expires: time.Now()})
+	expectError(t, "a misspelt role", err, "admn")
+}
+
 func TestSecretTokens(t *testing.T) {
 	a := newAuthenticator(t, auth.Options{Secret: secret, NameOnly: true})
 	hs256 := func(changes jwt.MapClaims) string { return sign(jwt.SigningMethodHS256, secret, "", changes) }
@@ -89,7 +99,6 @@ func TestSecretTokens(t *testing.T) {
 		"no expiry":           {hs256(jwt.MapClaims{"exp": nil}), "exp claim is required"},
 		"no subject":          {hs256(jwt.MapClaims{"sub": nil}), "id is not valid"},
 		"wildcard subject":    {hs256(jwt.MapClaims{"sub": "+"}), "id is not valid"},
-		"unknown role":        {hs256(jwt.MapClaims{"role": "root"}), "role"},
 		"worlds not a list":   {hs256(jwt.MapClaims{"worlds": "vault"}), "malformed"},
 		"endless name":        {hs256(jwt.MapClaims{"name": strings.Repeat("n", 300)}), "display name"},
 		"another secret":      {sign(jwt.SigningMethodHS256, []byte("other"), "", nil), "signature is invalid"},

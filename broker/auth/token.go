@@ -62,11 +62,14 @@ func (id *Identity) check() error {
 	if len(id.Name) > maxNameBytes {
 		return fmt.Errorf("the display name is longer than %d bytes", maxNameBytes)
 	}
-	switch id.Role {
-	case schemas.RolePlayer, schemas.RoleAdmin, schemas.RoleService, schemas.RoleHost:
-		return nil
+	if !isKnown(id.Role) {
+		return fmt.Errorf("the role %q is not admin, service or host", id.Role)
 	}
-	return fmt.Errorf("the role %q is not admin, service or host", id.Role)
+	return nil
+}
+
+func isKnown(role schemas.Role) bool {
+	return role == schemas.RolePlayer || role == schemas.RoleAdmin || role == schemas.RoleService || role == schemas.RoleHost
 }
 
 type claims struct {
@@ -157,6 +160,9 @@ func (a *Authenticator) Token(token string) (Identity, error) {
 		return Identity{}, fmt.Errorf("the token is refused: %w", err)
 	}
 	id := Identity{Player: c.Subject, Name: c.Name, Role: c.Role, Worlds: c.Worlds, Guest: c.Guest, Expires: c.ExpiresAt.Time}
+	if !isKnown(id.Role) {
+		id.Role = schemas.RolePlayer // Identity providers have roles of their own, such as "authenticated".
+	}
 	if !time.Now().Before(id.Expires) {
 		return Identity{}, fmt.Errorf("the token is refused: %w", jwt.ErrTokenExpired)
 	}
