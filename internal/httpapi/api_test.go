@@ -61,7 +61,13 @@ func TestWorldsAreShownToThoseWhoMayEnter(t *testing.T) {
 	}
 	a.call(401, get, "/v1/worlds", "no-token", "")
 	a.call(401, get, "/v1/worlds/plaza", "", "")
-	testkit.Contains(t, a.call(200, get, "/v1/worlds/"+copied, everywhere, ""), `"name":"friends"`, `"id":"bob"`)
+	testkit.Contains(t, a.call(200, get, "/v1/worlds/"+copied, everywhere, ""), `"id":"bob"`)
+	for _, path := range []string{"/v1/worlds", "/v1/worlds/" + copied} {
+		testkit.Contains(t, a.call(200, get, path, a.token("root", schemas.RoleAdmin, auth.AnyWorld), ""), `"name":"friends"`)
+		if shown := a.call(200, get, path, everywhere, ""); strings.Contains(string(shown), "friends") {
+			t.Errorf("%s tells a player the copy's name: %s", path, shown)
+		}
+	}
 	none := a.call(404, get, "/v1/worlds/nowhere", a.token("carol", ""), "")
 	for _, hidden := range []string{"vault", copied, "%00"} {
 		if got := a.call(404, get, "/v1/worlds/"+hidden, a.token("carol", ""), ""); got != none {

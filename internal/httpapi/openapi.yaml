@@ -179,7 +179,7 @@ components:
       properties:
         id: {type: string}
         base: {type: string, description: "The world that this is a copy of, or its own id."}
-        name: {type: string, description: What players call a copy that they meet in.}
+        name: {type: string, description: "What players call a copy that they meet in. Only admins and services are told."}
         players: {type: integer, description: Its own; each copy counts apart.}
         epoch: {type: integer}
         loaded: {type: boolean, description: A host runs it now.}

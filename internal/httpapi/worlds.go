@@ -29,7 +29,22 @@ func (a *api) getWorlds(_ http.ResponseWriter, r *http.Request) (any, error) {
 		return nil, err
 	}
 	worlds, err := read(r.Context(), a, a.Store.Worlds)
-	return worldList{slices.DeleteFunc(worlds, func(w store.Summary) bool { return !caller.MayEnter(w.ID, w.Settings.Private) })}, err
+	worlds = slices.DeleteFunc(worlds, func(w store.Summary) bool { return !caller.MayEnter(w.ID, w.Settings.Private) })
+	for i := range worlds {
+		hideName(&worlds[i], caller)
+	}
+	return worldList{worlds}, err
+}
+
+// hideName keeps strangers from reading what friends call the copy that they meet in.
+func hideName(world *store.Summary, from auth.Identity) {
+	if !runsTheGame(from) {
+		world.Name = ""
+	}
+}
+
+func runsTheGame(id auth.Identity) bool {
+	return id.Role == schemas.RoleAdmin || id.Role == schemas.RoleService
 }
 
 type worldState struct {
@@ -54,7 +69,7 @@ func (a *api) getWorld(_ http.ResponseWriter, r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if caller.Role != schemas.RoleAdmin && caller.Role != schemas.RoleService {
+	if hideName(&state.Summary, caller); !runsTheGame(caller) {
 		state.Data = nil // It is the game's own, and may hold what players are to find out.
 	}
 	if len(state.Entities) <= limit {
