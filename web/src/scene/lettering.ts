@@ -1,14 +1,25 @@
 import { CanvasTexture, Mesh, MeshBasicMaterial, PlaneGeometry, SRGBColorSpace } from "three";
 
 const PIXELS = [512, 256] as const;
+/** Each takes 0.7 MB of the graphics card's memory, and any player can spawn signs. */
+export const MAX_LETTERINGS = 128;
 
 /** Lines of text on a see-through plane that faces +Z. */
 export class Lettering extends Mesh<PlaneGeometry, MeshBasicMaterial> {
-  constructor(text: string, width: number, height: number) {
+  private static alive = 0;
+
+  /** Returns nothing while too many exist. */
+  static of(text: string, width: number, height: number): Lettering | undefined {
+    return Lettering.alive < MAX_LETTERINGS ? new Lettering(text, width, height) : undefined;
+  }
+
+  private constructor(text: string, width: number, height: number) {
     super(new PlaneGeometry(width, height), new MeshBasicMaterial({ map: paint(text, width / height), transparent: true }));
+    Lettering.alive++;
   }
 
   override dispose(): void {
+    Lettering.alive--;
     super.dispose();
     this.geometry.dispose();
     this.material.map?.dispose();

@@ -1,6 +1,7 @@
 import type { Entity, Traits } from "@hiroba/client";
 import { Box3, Group, Vector3 } from "three";
 import { expect, test, vi } from "vitest";
+import { MAX_LETTERINGS } from "./lettering.ts";
 import { Thing } from "./thing.ts";
 
 vi.mock("./model.ts", () => ({
@@ -8,8 +9,8 @@ vi.mock("./model.ts", () => ({
 }));
 
 /** An entity of a world file, which an edit of the file gives other traits. */
-function defined(traits: Traits) {
-  const entity = { id: "wall", props: {}, traits, pose: { pos: [0, 0, 0], rot: [0, 0, 0, 1], scale: [1, 1, 1] } };
+function defined(traits: Traits, props = {}) {
+  const entity = { id: "wall", props, traits, pose: { pos: [0, 0, 0], rot: [0, 0, 0, 1], scale: [1, 1, 1] } };
   const thing = new Thing(entity as unknown as Entity);
   const edit = (edited: Traits) => {
     entity.traits = edited;
@@ -31,4 +32,17 @@ test("only the model that was named last is drawn", async () => {
   await vi.waitFor(() => expect(drawn()).toEqual(["second"]));
   edit({});
   expect(drawn()).toEqual([""]);
+});
+
+test("signs stay blank while too many have lettering", () => {
+  vi.stubGlobal("OffscreenCanvas", class { getContext = () => ({ scale() {}, fillText() {} }); });
+  vi.stubGlobal("getComputedStyle", () => ({}));
+  vi.stubGlobal("document", {});
+  const sign = () => defined({}, { shape: "sign", label: "Hello" }).thing;
+  const lettered = Array.from({ length: MAX_LETTERINGS / 2 }, sign);
+  expect(lettered.at(-1)!.object.children).toHaveLength(3);
+  expect(sign().object.children).toHaveLength(1);
+  lettered[0]!.dispose();
+  expect(sign().object.children).toHaveLength(3);
+  vi.unstubAllGlobals();
 });

@@ -65,7 +65,7 @@ export class Thing {
     this.clear();
     const { shape, label, size } = this.look;
     if (!shape || this.model) return;
-    this.parts = [meshOf(shape, this.look), ...(shape === "sign" && label ? [letter(label, size, 1), letter(label, size, -1)] : [])];
+    this.parts = [meshOf(shape, this.look), ...(shape === "sign" && label ? letter(label, size) : [])];
     // One sits on top of a seat's box or, if it has none, at its position.
     if (this.entity.traits?.seat && !this.entity.traits.box) for (const part of this.parts) part.position.y -= size[1] / 2;
     this.object.add(...this.parts);
@@ -104,10 +104,11 @@ function scatter(mesh: InstancedMesh, { shape, size, copies }: Look): InstancedM
   return mesh;
 }
 
-/** Writes on the front (1) or back (-1) of a sign. */
-function letter(label: string, [width, height, depth]: Look["size"], side: 1 | -1): Lettering {
-  const lettering = new Lettering(label, width, height / 2);
-  lettering.position.set(0, height / 4, side * (depth / 2 + 0.01));
-  lettering.rotation.y = side > 0 ? 0 : Math.PI;
-  return lettering;
+/** Writes on the front and back of a sign. */
+function letter(label: string, [width, height, depth]: Look["size"]): Lettering[] {
+  return [1, -1].flatMap((side) => {
+    const lettering = Lettering.of(label, width, height / 2);
+    lettering?.position.set(0, height / 4, side * (depth / 2 + 0.01));
+    return lettering?.rotateY(side > 0 ? 0 : Math.PI) ?? [];
+  });
 }
