@@ -127,7 +127,9 @@ func cpuTime() time.Duration {
 // BenchmarkPlayerTick runs 20 ticks a second in real time. Each player sends an input and is sent
 // a snapshot of 300 bytes. Run it with -cpu 1 -benchtime 100x.
 func BenchmarkPlayerTick(b *testing.B) {
-	b.Run("floor/1000", func(b *testing.B) { measureFloor(b, crowd{Transport: overTCP, Players: 1000}) })
+	for _, players := range []int{1000, 4000} {
+		b.Run("floor/"+strconv.Itoa(players), func(b *testing.B) { measureFloor(b, crowd{Transport: overTCP, Players: players}) })
+	}
 	for _, c := range []crowd{
 		{Transport: overWebSocket, Players: 1000}, {Transport: overWebSocket, Players: 4000},
 		{Transport: overTCP, Players: 1000}, {Transport: overPortable, Players: 1000},
@@ -150,9 +152,7 @@ func measureTicks(b *testing.B, c crowd) {
 	w := broker.Bus().NewWriter()
 	c.tick(b, func() {
 		broker.Bus().Poll()
-		for _, snapshot := range snapshots {
-			w.Publish(snapshot)
-		}
+		w.PublishAll(snapshots)
 		w.Flush()
 	})
 	b.ReportMetric(float64(perPlayer), "B/player")

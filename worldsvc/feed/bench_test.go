@@ -142,10 +142,16 @@ func BenchmarkFurnishedCity(b *testing.B) {
 
 // Everyone marches to and fro in step, so hundreds cross a cell border in the same tick.
 func BenchmarkCrowdCrossingBorders(b *testing.B) {
-	c := newCrowd(b, workload.Plaza, 800, workload.Walk, deltaFeed)
+	for _, players := range []int{200, 2000} {
+		b.Run(fmt.Sprint(players), func(b *testing.B) { crossBorders(b, players) })
+	}
+}
+
+func crossBorders(b *testing.B, players int) {
+	c := newCrowd(b, workload.Plaza, players, workload.Walk, deltaFeed)
 	bytes, pace := 0, 0.2
 	for i, w := range c.players {
-		w.avatar.local.Pos = geom.Vec3{-5, 0, float64(i) / 40}
+		w.avatar.local.Pos = geom.Vec3{-5, 0, 20 * float64(i) / float64(players)}
 	}
 	c.publish()
 	for ticks := 1; b.Loop(); ticks++ {
@@ -157,8 +163,8 @@ func BenchmarkCrowdCrossingBorders(b *testing.B) {
 			pace = -pace
 		}
 	}
-	b.ReportMetric(float64(bytes)/float64(b.N*800), "bytes/player-tick")
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*800), "ns/player-tick")
+	b.ReportMetric(float64(bytes)/float64(b.N*players), "bytes/player-tick")
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*players), "ns/player-tick")
 }
 
 // Each operation is a spectator's whole keyframe, which takes many ticks.
