@@ -46,6 +46,7 @@ type Command struct {
 	WriteWorlds string   `group:"A server of your own" type:"path" placeholder:"DIR" help:"Only write the scenario's world files, for it to serve."`
 
 	Chat     float64 `group:"Beside the players" default:"0" help:"Lines of public chat a second, or 0."`
+	Pings    float64 `group:"Beside the players" default:"0" help:"Time pings a second, in all, or 0."`
 	Speakers int     `group:"Beside the players" default:"0" help:"Players who send 50 voice frames a second, or 0."`
 	Wildcard int     `group:"Beside the players" default:"0" help:"Players who subscribe to #, or 0."`
 	Churn    float64 `group:"Beside the players" default:"0" help:"Players a second who go, half without a word, and are replaced by new ones, or 0."`
@@ -59,7 +60,7 @@ func (c *Command) Validate() error {
 	switch {
 	case c.Players < 1 || c.JoinBatch < 1 || c.TickRate < 1 || c.Duration <= 0:
 		return errors.New("--players, --join-batch, --tick-rate and --duration must be above zero")
-	case min(c.Chat, c.Churn, c.Rate, float64(min(c.Speakers, c.Wildcard, c.Stalled, c.Flooding, c.Silent, c.Cores)), c.Warmup.Seconds()) < 0:
+	case min(c.Chat, c.Pings, c.Churn, c.Rate, float64(min(c.Speakers, c.Wildcard, c.Stalled, c.Flooding, c.Silent, c.Cores)), c.Warmup.Seconds()) < 0:
 		return errors.New("counts, rates and times can't be negative")
 	case max(c.Speakers, c.Wildcard) > c.Players:
 		return errors.New("--speakers and --wildcard count among --players, so they can't be more")

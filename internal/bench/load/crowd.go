@@ -30,7 +30,7 @@ type crowd struct {
 	payload []byte
 	handle  handler
 	// These count what has been done so far, to hold it to its rate.
-	lines, voiceFrames, departures int
+	lines, pings, voiceFrames, departures int
 }
 
 // arrival is a bot that is ready to play.
@@ -96,6 +96,11 @@ func (c *crowd) doChores(ctx context.Context, seconds float64) {
 	for ; float64(c.lines) < c.Chat*seconds; c.lines++ {
 		if b := c.seats[c.random.IntN(len(c.seats))]; b != nil {
 			_ = b.publish(b.topic(schemas.KindChat), c.Encoding.Marshal(schemas.Say{Text: strconv.FormatInt(int64(c.clock()), 10)}))
+		}
+	}
+	for ; float64(c.pings) < c.Pings*seconds; c.pings++ {
+		if b := c.seats[c.witnessSeat(c.pings%min(witnesses, c.Players))]; b != nil {
+			_ = b.publish(schemas.PingTopic(b.player), c.Encoding.Marshal(pingStamp{c.clock().Microseconds()}))
 		}
 	}
 	for ; float64(c.voiceFrames) < float64(c.Speakers*voiceFramesPerSecond)*seconds; c.voiceFrames++ {

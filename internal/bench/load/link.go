@@ -201,6 +201,11 @@ func (l *link) split(data []byte, handle handler) error {
 	}
 }
 
+const kindPong schemas.Kind = "pong"
+
 func kindOf(topic string) schemas.Kind {
+	if strings.HasPrefix(topic, "time/") {
+		return kindPong
+	}
 	return schemas.Kind(topic[strings.LastIndexByte(topic, '/')+1:])
 }

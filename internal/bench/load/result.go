@@ -36,6 +36,8 @@ type Result struct {
 	// Chat and Voice are from one bot's send to another's receipt.
 	Chat  Spread `json:"chat_ms,omitzero"`
 	Voice Spread `json:"voice_ms,omitzero"`
+	// Ping is the round trip to the time service.
+	Ping Spread `json:"ping_ms,omitzero"`
 	// Join is from dialling to the first snapshot. JoinSeconds is for all bots.
 	Join         Spread  `json:"join_ms"`
 	JoinSeconds  float64 `json:"join_seconds"`
@@ -106,6 +108,7 @@ func (r *run) report(result *Result, first, last reading) {
 
 	result.TickTime = tickTimes(first, last)
 	result.Latency, result.Chat, result.Voice = r.inputDelays.take(), r.chatDelays.take(), r.voiceDelays.take()
+	result.Ping = r.pingDelays.take()
 	result.Dropped, result.Gaps, result.OverBudget = r.dropped.Load(), r.gaps.Load(), r.overBudget.Load()
 	result.Replaced, result.Evictions = r.replaced.Load(), r.evictions.Load()
 	r.mu.Lock()
@@ -137,6 +140,7 @@ func (r *Result) WriteTable(out io.Writer) {
 	spread("Input to snapshot", r.Latency)
 	spread("Chat", r.Chat)
 	spread("Voice", r.Voice)
+	spread("Ping", r.Ping)
 	row(true, "Join", "p50 %.1f ms, p99 %.1f ms, all in %.1f s", r.Join.P50, r.Join.P99, r.JoinSeconds)
 	row(r.StartSeconds > 0, "Server start", "%.2f s", r.StartSeconds)
 	row(r.BotLoad > 0, "Bots' CPU", "%.0f%% of a core", 100*r.BotLoad)

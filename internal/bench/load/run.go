@@ -29,9 +29,9 @@ type run struct {
 	fullSince           atomic.Pointer[time.Time]
 	measuring, checking atomic.Bool
 
-	traffic                                                traffic
-	inputs, dropped, gaps, overBudget, replaced, evictions atomic.Int64
-	joinDelays, inputDelays, chatDelays, voiceDelays       delays
+	traffic                                                      traffic
+	inputs, dropped, gaps, overBudget, replaced, evictions       atomic.Int64
+	joinDelays, inputDelays, chatDelays, voiceDelays, pingDelays delays
 
 	mu        sync.Mutex
 	witnesses []*witness
@@ -129,6 +129,9 @@ func (r *run) seat(ctx context.Context, seat int, player string) (*bot, error) {
 	} else if r.Chat > 0 {
 		filters = append(filters, schemas.PublicTopic(world, r.Encoding, schemas.KindChat))
 	}
+	if r.Pings > 0 {
+		filters = append(filters, schemas.PongTopic(player))
+	}
 	const everyTick = 1000 // The world lowers it to its tick rate.
 	b, err := r.enter(ctx, player, world, schemas.Join{Feed: r.Feed, Rate: cmp.Or(r.Rate, everyTick)}, filters, &r.traffic)
 	if err != nil {
@@ -159,7 +162,7 @@ func (r *run) observe(ctx context.Context, result *Result) error {
 	intervals := max(min(int(r.Duration/shortestInterval), mostSamples), 1)
 
 	first, err := r.read(ctx)
-	for _, warmup := range []*delays{&r.inputDelays, &r.chatDelays, &r.voiceDelays} {
+	for _, warmup := range []*delays{&r.inputDelays, &r.chatDelays, &r.voiceDelays, &r.pingDelays} {
 		warmup.take()
 	}
 	r.measuring.Store(true)

@@ -42,10 +42,17 @@ type sentMove struct {
 // sighting is where each entity is, by id.
 type sighting map[string]geom.Vec3
 
-// isWitness spreads the witnesses over the seats, and so over the rooms, one in each phase.
+// witnessSeat spreads the witnesses over the seats, and so over the rooms, one in each phase.
+func (r *run) witnessSeat(n int) int { return n * (r.Players/witnesses/phases*phases + 1) }
+
 func (r *run) isWitness(seat int) bool {
-	stride := r.Players/witnesses/phases*phases + 1
+	stride := r.witnessSeat(1)
 	return seat%stride == 0 && seat/stride < witnesses
+}
+
+// pingStamp is a ping, and what its pong repeats of it.
+type pingStamp struct {
+	Micros int64 `json:"t0"`
 }
 
 // listen ends with the connection. Its error only counts if the run had not finished.
@@ -78,6 +85,11 @@ func (w *witness) hear(kind schemas.Kind, payload []byte) error {
 		if len(voice.Frame) == voiceFrameBytes {
 			w.run.voiceDelays.add(now - time.Duration(binary.BigEndian.Uint64(voice.Frame)))
 		}
+		return err
+	case kindPong:
+		var sent pingStamp
+		err := schemas.Unmarshal(payload, &sent)
+		w.run.pingDelays.add(now - time.Duration(sent.Micros)*time.Microsecond)
 		return err
 	case schemas.KindChat:
 		var line schemas.Chat
