@@ -34,10 +34,10 @@ func measure(t *testing.T, flags string) *load.Result {
 
 func TestAFullWorldWithEverythingBesideIt(t *testing.T) {
 	t.Parallel()
-	result := measure(t, "--scenario plaza --players 30 --motion steer --chat 20 --speakers 3 --wildcard 3 --churn 10 --stalled 1 --silent 2")
+	result := measure(t, "--scenario plaza --players 30 --motion steer --chat 20 --pings 20 --speakers 3 --wildcard 3 --churn 10 --stalled 1 --silent 2")
 	var table strings.Builder
 	result.WriteTable(&table)
-	rows := []string{"Bytes per client", "Tick time", "Input to snapshot", "Chat", "Voice", "Players replaced"}
+	rows := []string{"Bytes per client", "Tick time", "Input to snapshot", "Chat", "Voice", "Ping", "Players replaced"}
 	if runtime.GOOS == "linux" {
 		rows = append(rows, "Server memory")
 	}
