@@ -74,7 +74,7 @@ function table(results) {
       return `${hiroba[key].toFixed(digits)} / ${colyseus[key].toFixed(digits)} ${unit}: ${times.toFixed(1)}×${verdict}`;
     }),
     `${hiroba.ticks_per_second.toFixed(1)} / ${colyseus.ticks_per_second.toFixed(1)}`,
-    `${(hiroba.postgres_us_per_player_tick ?? 0).toFixed(1)} µs`,
+    `${hiroba.postgres_us_per_player_tick.toFixed(1)} µs`,
   ]);
   const head = ["Hiroba / Colyseus", ...MEASURES.map(({ title }) => title), "Ticks a second", "Postgres CPU"];
   const widths = head.map((title, column) => Math.max(title.length, ...rows.map((row) => row[column].length)));

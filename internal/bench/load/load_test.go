@@ -39,7 +39,7 @@ func TestAFullWorldWithEverythingBesideIt(t *testing.T) {
 	result.WriteTable(&table)
 	rows := []string{"Bytes per client", "Tick time", "Input to snapshot", "Chat", "Voice", "Ping", "Players replaced"}
 	if runtime.GOOS == "linux" {
-		rows = append(rows, "Server memory")
+		rows = append(rows, "Server memory", "Postgres CPU")
 	}
 	for _, row := range rows {
 		if !strings.Contains(table.String(), row) {
@@ -63,7 +63,7 @@ func TestAServerGivenByURL(t *testing.T) {
 	t.Parallel()
 	server := testkit.Serve(t, testkit.Options{})
 	result := measure(t, "--players 12 --feed plain --encoding json --world-id lobby --url "+server.MQTT+" --token-secret "+testkit.Secret)
-	if result.ServerCPU != 0 || result.Options.Scheme != "mqtt" {
+	if result.ServerCPU != 0 || result.PostgresCPU != nil || result.Options.Scheme != "mqtt" {
 		t.Errorf("without metrics, got %+v", result)
 	}
 }

@@ -64,7 +64,7 @@ func (c *cores) run(cmd *exec.Cmd) error {
 }
 
 // ownAndPostgresCPU returns the CPU seconds of this process, and of the Postgres that it started.
-func ownAndPostgresCPU() (own, postgres float64) {
+func ownAndPostgresCPU() (own, postgres float64, seesPostgres bool) {
 	const ticksPerSecond = 100
 	all, _ := procfs.AllProcs() // Without /proc, these figures are left out.
 	children := map[int][]procfs.ProcStat{}
@@ -81,5 +81,5 @@ func ownAndPostgresCPU() (own, postgres float64) {
 			postgres += backend.CPUTime()
 		}
 	}
-	return own, postgres
+	return own, postgres, len(children[os.Getpid()]) > 0
 }

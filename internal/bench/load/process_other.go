@@ -14,4 +14,4 @@ func (*cores) release() {}
 func (*cores) run(cmd *exec.Cmd) error { return cmd.Run() }
 
 // ownAndPostgresCPU is read from /proc, so elsewhere the result leaves those figures out.
-func ownAndPostgresCPU() (own, postgres float64) { return 0, 0 }
+func ownAndPostgresCPU() (own, postgres float64, seesPostgres bool) { return 0, 0, false }

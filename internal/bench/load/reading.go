@@ -25,6 +25,7 @@ type reading struct {
 	bytes, snapshots, inputs int64
 	// postgresCPU and ownCPU are in seconds.
 	postgresCPU, ownCPU float64
+	seesPostgres        bool
 	// metrics are summed over the server's processes, and so is tickBuckets, the count of ticks
 	// that took at most so many seconds.
 	metrics     map[string]float64
@@ -39,7 +40,7 @@ func (r *run) read(ctx context.Context) (reading, error) {
 		}
 	}
 	now.at, now.bytes, now.snapshots, now.inputs = r.clock(), r.traffic.bytes.Load(), r.traffic.snapshots.Load(), r.inputs.Load()
-	now.ownCPU, now.postgresCPU = ownAndPostgresCPU()
+	now.ownCPU, now.postgresCPU, now.seesPostgres = ownAndPostgresCPU()
 	return now, nil
 }
 

@@ -16,9 +16,10 @@ type Result struct {
 	Options Options `json:"options"`
 
 	// CPU is in microseconds per player per tick, and Load in cores.
-	ServerCPU   float64 `json:"server_us_per_player_tick,omitzero"`
-	ServerLoad  float64 `json:"server_cores,omitzero"`
-	PostgresCPU float64 `json:"postgres_us_per_player_tick,omitzero"`
+	ServerCPU  float64 `json:"server_us_per_player_tick,omitzero"`
+	ServerLoad float64 `json:"server_cores,omitzero"`
+	// PostgresCPU is nil if it was not measured, since a small load can measure as zero.
+	PostgresCPU *float64 `json:"postgres_us_per_player_tick,omitzero"`
 	// BotLoad near 1 means that the bots, and not the server, were the limit.
 	BotLoad  float64 `json:"bot_cores,omitzero"`
 	MemoryMB float64 `json:"memory_mb,omitzero"`
@@ -95,7 +96,9 @@ func (r *run) report(result *Result, first, last reading) {
 	grown := func(metric string) float64 { return last.metrics[metric] - first.metrics[metric] }
 	if playerTicks := grown("hiroba_player_ticks_total"); playerTicks > 0 {
 		result.ServerCPU = grown("process_cpu_seconds_total") * 1e6 / playerTicks
-		result.PostgresCPU = (last.postgresCPU - first.postgresCPU) * 1e6 / playerTicks
+		if last.seesPostgres {
+			result.PostgresCPU = new((last.postgresCPU - first.postgresCPU) * 1e6 / playerTicks)
+		}
 		ticks := grown("hiroba_ticks_total")
 		result.TicksPerSecond = float64(result.Options.TickRate) * ticks / (ticks + grown("hiroba_ticks_skipped_total"))
 	}
@@ -131,7 +134,9 @@ func (r *Result) WriteTable(out io.Writer) {
 	spread := func(name string, s Spread) { row(s.Count > 0, name, "p50 %.1f ms, p99 %.1f ms", s.P50, s.P99) }
 
 	row(r.ServerCPU > 0, "Server CPU", "%.1f µs per player per tick (%.0f%% of a core)", r.ServerCPU, 100*r.ServerLoad)
-	row(r.PostgresCPU > 0, "Postgres CPU", "%.1f µs per player per tick", r.PostgresCPU)
+	if r.PostgresCPU != nil {
+		row(true, "Postgres CPU", "%.1f µs per player per tick", *r.PostgresCPU)
+	}
 	row(r.MemoryMB > 0, "Server memory", "%.0f MB, from %.0f MB after the warm-up", r.MemoryMB, r.Samples[0].MemoryMB)
 	row(true, "Bytes per client", "%.0f a snapshot, %.2f kB/s", r.BytesPerSnapshot, r.BytesPerSecond/1000)
 	row(r.TicksPerSecond > 0, "Ticks", "%.1f a second", r.TicksPerSecond)
