@@ -125,7 +125,7 @@ func cpuTime() time.Duration {
 }
 
 // BenchmarkPlayerTick runs 20 ticks a second in real time. Each player sends an input and is sent
-// a snapshot of 300 bytes. Run it with -cpu 1 -benchtime 100x.
+// a snapshot of 300 bytes. Run it with -cpu 1 -benchtime 100x, and with -cpu 2 for a second core.
 func BenchmarkPlayerTick(b *testing.B) {
 	for _, players := range []int{1000, 4000} {
 		b.Run("floor/"+strconv.Itoa(players), func(b *testing.B) { measureFloor(b, crowd{Transport: overTCP, Players: players}) })
@@ -146,16 +146,13 @@ func measureTicks(b *testing.B, c crowd) {
 	for i := range snapshots {
 		snapshots[i] = bus.Message{Topic: schemas.OutTopic("city", strconv.Itoa(i), schemas.KindSnapshot), Payload: payload}
 	}
-	empty := memoryInUse()
 	c.start(b, broker)
-	perPlayer := (memoryInUse() - empty) / c.Players
 	w := broker.Bus().NewWriter()
 	c.tick(b, func() {
 		broker.Bus().Poll()
 		w.PublishAll(snapshots)
 		w.Flush()
 	})
-	b.ReportMetric(float64(perPlayer), "B/player")
 }
 
 // measureFloor stops the broker, and does only one read and one write on each of its sockets.
@@ -183,9 +180,13 @@ func measureFloor(b *testing.B, c crowd) {
 
 func (c crowd) tick(b *testing.B, tick func()) {
 	ticker, before := time.NewTicker(tickPeriod), cpuTime()
+	var ticking time.Duration
 	for b.Loop() {
 		<-ticker.C
+		began := time.Now()
 		tick()
+		ticking += time.Since(began)
 	}
+	b.ReportMetric(ticking.Seconds()*1000/float64(b.N), "ms/tick")
 	b.ReportMetric(float64((cpuTime()-before).Microseconds())/float64(b.N*c.Players), "CPU-µs/player/tick")
 }

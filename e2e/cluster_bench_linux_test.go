@@ -108,11 +108,12 @@ func BenchmarkSeatAThousand(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 }
 
-// BenchmarkIdleWorlds compares a server with 1,000 empty worlds of ten entities to one with a
+// BenchmarkIdleWorlds compares a server with many empty worlds of ten entities to one with a
 // single world. One iteration is a second of waiting.
 func BenchmarkIdleWorlds(b *testing.B) {
+	testkit.Binary(b) // Built now, so that no start is timed with the compiler.
 	baseline := map[string]float64{}
-	for _, count := range []int{1, 1000} {
+	for _, count := range []int{1, 100, 1000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			_, files := worldsNamed(count)
 			for i := range files {

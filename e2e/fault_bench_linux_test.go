@@ -180,6 +180,7 @@ func BenchmarkLoadALargeWorld(b *testing.B) {
 		fmt.Fprintf(&file, "  - {id: crate%d, pos: [%d, 0.5, %d], box: [1, 1, 1], props: {n: %[1]d}}\n", n, n%316*6-950, n/316*6-950)
 	}
 	database := startOwnPostgres(b)
+	testkit.Binary(b) // Built now, so that the first start is not timed with the compiler.
 	began := time.Now()
 	first := testkit.Spawn(b, testkit.Options{DatabaseURL: database.URL, Worlds: []string{file.String()}})
 	firstStart := time.Since(began)
