@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"testing"
+	"weak"
 
 	"github.com/hiroba/hiroba/internal/bus"
 	"github.com/hiroba/hiroba/schemas"
 	"github.com/hiroba/hiroba/schemas/geom"
+	"github.com/hiroba/hiroba/worldsvc/feed"
 )
 
 // city is a world of walkers on the delta feed, one per 157 m², without sockets or a database.
@@ -100,6 +103,37 @@ func TestASteadyTickAllocatesNothing(t *testing.T) {
 		c.tick()
 	}
 	equal(t, "allocations", testing.AllocsPerRun(50, c.tick), 0)
+}
+
+func TestPlayersWhoHaveLeftAreLetGo(t *testing.T) {
+	const seats, leavers = 20, 1000
+	c := newCity(seats, furniture{}, nil)
+	var players []weak.Pointer[Player]
+	var items []weak.Pointer[feed.Item]
+	for n := range leavers {
+		in := &c.walkers[n%seats].in
+		p := c.world.Player(in.Player)
+		players, items = append(players, weak.Make(p)), append(items, weak.Make(recordOf(p.body.Avatar).item))
+		c.Command(in.Player, `{"op":"leave"}`)
+		in.Player = fmt.Sprint("newcomer", n)
+		c.Command(in.Player, `{"op":"join","feed":"delta"}`)
+		c.tick()
+	}
+	runtime.GC()
+	// The spare room of reused lists may still point to a few.
+	if kept := stillInMemory(players) + stillInMemory(items); kept > leavers/10 {
+		t.Errorf("%d players and avatars are still in memory after %d have left", kept, leavers)
+	}
+	runtime.KeepAlive(c)
+}
+
+func stillInMemory[T any](pointers []weak.Pointer[T]) (count int) {
+	for _, p := range pointers {
+		if p.Value() != nil {
+			count++
+		}
+	}
+	return count
 }
 
 // BenchmarkTick times whole ticks, from decoding inputs to encoding snapshots.
